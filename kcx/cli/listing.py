@@ -1,0 +1,2 @@
+def listing() -> None:
+    raise NotImplementedError

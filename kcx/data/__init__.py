@@ -1,0 +1,1 @@
+"""The dataset catalog, downloads, file readers and generators."""

@@ -1,0 +1,1 @@
+"""Simulated and rebuilt datasets, drawn anew for each seed."""

@@ -1,0 +1,40 @@
+"""Working coordinates that free a method from the data's units and origin."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from kcx.methods.core.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A shift and one common scale that put the training rows within [-1, 1] and keep their shape.
+
+    Squared distances in this frame neither overflow nor lose digits to a far origin. The scale is a
+    power of two, so scaling adds no rounding error.
+
+    >>> frame = Frame.around(np.array([[100.0], [106.0]]))
+    >>> frame.enter(np.array([[100.0], [106.0]])).ravel().tolist(), frame.scale
+    ([-0.75, 0.75], 4.0)
+    """
+
+    origin: Floats
+    scale: float
+
+    @classmethod
+    def around(cls, X: Floats) -> "Frame":
+        low, high = X.min(axis=0), X.max(axis=0)
+        reach = float(np.max(high / 2 - low / 2))
+        return cls(low / 2 + high / 2, math.ldexp(1.0, min(math.frexp(reach)[1], 1023)))
+
+    def enter(self, X: Floats) -> Floats:
+        """Rows in working coordinates: a fresh, writable array in C order."""
+        rows = np.subtract(X, self.origin, order="C")
+        rows /= self.scale
+        return rows
+
+    def leave(self, rows: Floats) -> Floats:
+        """Rows back in the data's own coordinates."""
+        return rows * self.scale + self.origin

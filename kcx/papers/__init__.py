@@ -1,0 +1,1 @@
+"""One package a paper, and the types that define one."""

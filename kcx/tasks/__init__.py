@@ -1,0 +1,1 @@
+"""What a trial does with an estimator: split, preprocess, fit and score."""
