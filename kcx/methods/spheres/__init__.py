@@ -1,0 +1,1 @@
+"""One-class classification by spheres in a kernel's feature space."""
