@@ -23,6 +23,14 @@ def cache_folder() -> Path:
     return Path(os.environ.get("KCX_CACHE_DIR") or user_cache_path("kcx"))
 
 
+def relative_path(path: Path, start: Path) -> str:
+    """How to reach `path` from the folder `start`, so that stored paths survive a move of both."""
+    try:
+        return Path(os.path.relpath(path.resolve(), start.resolve())).as_posix()
+    except ValueError:  # on another Windows drive
+        return path.resolve().as_posix()
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a unique temporary path that becomes `path` only if the block ends without an error."""

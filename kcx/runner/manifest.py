@@ -25,6 +25,11 @@ class PlannedCell(BaseModel):
     requested: bool
     seeds: list[int]  # those the config or the command asked for
 
+    @property
+    def place(self) -> tuple[str, str, str, str]:
+        """Where the cell stands in the tables, but for its parameters."""
+        return self.experiment, self.dataset, self.method, self.protocol
+
 
 class Manifest(BaseModel):
     format: int = FORMAT
@@ -32,7 +37,9 @@ class Manifest(BaseModel):
     name: str  # the config's
     command: str  # repeats the run, without --seed, --shard and the like
     config: dict[str, Any]  # resolved: itself a valid config
-    config_folder: str  # relative to the results folder; where its data files and plug-ins are
+    config_folder: str  # relative to the results folder; where the config's data files and plug-ins are
+    config_file: str = ""  # in that folder, or a shipped config's name; empty for a config made in Python
+    overrides: dict[str, Any] = {}  # what the command changed; its files are relative to that folder
     versions: dict[str, str]
     platform: str
     datasets: dict[str, Description]
