@@ -15,7 +15,9 @@ def merge(sources: list[ResultsFolder], into: ResultsFolder) -> None:
     first = manifests[0]
     for source, manifest in zip(sources, manifests, strict=True):
         if manifest.paper != first.paper:
-            raise InputError(f"{source.path} holds {manifest.paper}, but {sources[0].path} holds {first.paper}")
+            raise InputError(
+                f"{source.path} holds {manifest.paper}, but {sources[0].path} holds {first.paper}"
+            )
     into.require_room_for(first.paper)
     datasets, cells = _merge_datasets(sources, manifests), _merge_cells(sources, manifests)
     config_folder = relative_path(sources[0].path / first.config_folder, into.path)
@@ -42,7 +44,11 @@ def _merge_datasets(sources: list[ResultsFolder], manifests: list[Manifest]) -> 
     for source, manifest in zip(sources, manifests, strict=True):
         for name, description in manifest.datasets.items():
             known = datasets.get(name)
-            if known is None or known.absence == "not asked for" or (known.absence and not description.absence):
+            if (
+                known is None
+                or known.absence == "not asked for"
+                or (known.absence and not description.absence)
+            ):
                 datasets[name] = description
             elif not description.absence and description.content_hash != known.content_hash:
                 raise InputError(f"cannot merge {source.path}: its dataset {name!r} has other content")

@@ -174,7 +174,9 @@ class ResultsFolder:
         try:
             return self._manifest_path.read_bytes()
         except (FileNotFoundError, NotADirectoryError):
-            problem = "has no run.json, so it is not a results folder" if self.path.exists() else "does not exist"
+            problem = (
+                "has no run.json, so it is not a results folder" if self.path.exists() else "does not exist"
+            )
             raise InputError(f"{self.path} {problem}") from None
 
     def _parse_manifest(self, content: bytes) -> Manifest:
@@ -186,7 +188,9 @@ class ResultsFolder:
         except (ValueError, TypeError, KeyError) as error:
             message = f"{self._manifest_path} is damaged. Run the config again: stored trials are reused."
             raise _DamagedManifestError(message) from error
-        raise InputError(f"{self.path} has format {fields['format']}; this kcx reads up to {FORMAT}. Upgrade kcx.")
+        raise InputError(
+            f"{self.path} has format {fields['format']}; this kcx reads up to {FORMAT}. Upgrade kcx."
+        )
 
 
 class _DamagedManifestError(InputError):
