@@ -1,0 +1,196 @@
+"""One pass over the rows: to move the centres, to score candidate centres, or to assign rows.
+
+The dissimilarity of a row to a centre is its squared distance d, with each column scaled if `scales`
+has rows. If `gamma` is above 0 it is the squared distance in the kernel's space, 2 (1 - exp(-gamma d)).
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kcx.methods.core.arrays import Floats, Integers
+from kcx.methods.core.compile import kernel
+from kcx.methods.core.elementary import exp, expm1
+from kcx.methods.core.memberships import fill_memberships
+from kcx.methods.fuzzy.blocks import (
+    add_scatter,
+    add_weighted_sums,
+    fill_block,
+    fill_distances,
+    fill_scaled_distances,
+)
+
+# The stopping test keeps the last memberships as 32-bit counts of 2^-30: half the memory, to 1e-9.
+_TICKS = 2.0**30
+
+
+@kernel
+def _apply_kernel(distances: Floats, gamma: float, closeness: Floats) -> None:
+    """Put K = exp(-gamma d) in `closeness`, and replace d by 2 (1 - K)."""
+    for i in range(distances.shape[0]):
+        for j in range(distances.shape[1]):
+            exponent = -gamma * distances[i, j]
+            distances[i, j], closeness[i, j] = -2.0 * expm1(exponent), exp(exponent)
+
+
+@kernel
+def sweep(
+    blocks: Floats,
+    weights: Floats,
+    previous: NDArray[np.int32],
+    moments: Floats,
+    centres: Floats,
+    scales: Floats,
+    gamma: float,
+    m: float,
+    tol: float,
+) -> tuple[float, int]:
+    """Return the objective, and how many memberships are over `tol` from `previous`, which is updated.
+
+    Each row pulls on each centre with its weight times u^m K. `moments[0]` receives Σ pull x,
+    `moments[1, :, 0]` Σ pull and, if there are scales, `moments[2]` Σ pull (x - c)².
+    """
+    _, n_clusters, length = previous.shape
+    pulls, fresh = np.empty((n_clusters, length)), np.empty((n_clusters, length))
+    closeness, costs = np.empty((n_clusters, length)), np.empty(length)
+    for i in range(n_clusters):
+        for h in range(centres.shape[1]):
+            moments[0, i, h] = moments[1, i, h] = moments[2, i, h] = 0.0
+    objective, moved, allowed = 0.0, 0, tol * _TICKS
+    for b in range(len(blocks)):
+        block = blocks[b]
+        if len(scales):
+            fill_scaled_distances(block, centres, scales, pulls)
+        else:
+            fill_distances(block, centres, pulls)
+        if gamma > 0.0:
+            _apply_kernel(pulls, gamma, closeness)
+        fill_memberships(pulls, m, fresh, costs)
+        for j in range(length):
+            objective += weights[b, j] * costs[j]
+        for i in range(n_clusters):
+            if gamma > 0.0:
+                for j in range(length):
+                    pulls[i, j] *= closeness[i, j]
+            mass = 0.0
+            for j in range(length):
+                ticks, pull = fresh[i, j] * _TICKS, pulls[i, j] * weights[b, j]
+                moved += abs(ticks - previous[b, i, j] - 0.5) > allowed + 0.5
+                previous[b, i, j], pulls[i, j] = np.int32(ticks), pull
+                mass += pull
+            moments[1, i, 0] += mass
+        add_weighted_sums(block, pulls, moments[0])
+        if len(scales):
+            add_scatter(block, pulls, centres, moments[2])
+    return objective, moved
+
+
+@kernel
+def move_centres(moments: Floats, centres: Floats, scatter: Floats) -> None:
+    """c_i = Σ pull x / Σ pull, from the moments of every span; and the scatter about the new centres.
+
+    A centre that no row pulls on stays where it is.
+    """
+    for i in range(centres.shape[0]):
+        mass = 0.0
+        for span in range(len(moments)):
+            mass += moments[span, 1, i, 0]
+        for h in range(centres.shape[1]):
+            first = second = 0.0
+            for span in range(len(moments)):
+                first += moments[span, 0, i, h]
+                second += moments[span, 2, i, h]
+            moved_to = first / mass if mass > 1e-300 else centres[i, h]
+            scatter[i, h] = max(second - mass * (moved_to - centres[i, h]) ** 2, 0.0)
+            centres[i, h] = moved_to
+
+
+@kernel
+def fill_objectives(
+    blocks: Floats, weights: Floats, candidates: Floats, gamma: float, m: float, objectives: Floats
+) -> None:
+    """The objective of each candidate set of centres, at its best memberships."""
+    n_clusters, length = candidates.shape[1], blocks.shape[2]
+    distances, spare = np.empty((n_clusters, length)), np.empty((n_clusters, length))
+    costs = np.empty(length)
+    for k in range(len(candidates)):
+        objectives[k] = 0.0
+    for b in range(len(blocks)):
+        block = blocks[b]
+        for k in range(len(candidates)):
+            fill_distances(block, candidates[k], distances)
+            if m == 2.0:
+                _fill_harmonic_costs(distances, gamma, costs)
+            else:
+                if gamma > 0.0:
+                    _apply_kernel(distances, gamma, spare)
+                fill_memberships(distances, m, spare, costs)
+            total = 0.0
+            for j in range(length):
+                total += weights[b, j] * costs[j]
+            objectives[k] += total
+
+
+@kernel
+def _fill_harmonic_costs(distances: Floats, gamma: float, costs: Floats) -> None:
+    """At m = 2 a row's cost is 1 / Σ_i (1 / dissimilarity), and needs no memberships."""
+    n_clusters, length = distances.shape
+    for j in range(length):
+        costs[j] = 0.0
+    for i in range(n_clusters):
+        if gamma > 0.0:
+            for j in range(length):
+                costs[j] += 0.5 / abs(expm1(-gamma * distances[i, j]))
+        else:
+            for j in range(length):
+                costs[j] += 1.0 / distances[i, j]
+    for j in range(length):
+        costs[j] = 1.0 / costs[j]
+
+
+@kernel
+def assign_rows(
+    X: Floats,
+    origin: Floats,
+    scale: float,
+    length: int,
+    centres: Floats,
+    scales: Floats,
+    gamma: float,
+    m: float,
+    labels: Integers,
+    memberships: Floats,
+    costs: Floats,
+) -> None:
+    """Fill each row's label and, where those arrays have rows, its memberships and its cost.
+
+    The label is the nearest centre, which is known even where the kernel has underflowed to 0.
+    """
+    n_clusters = len(centres)
+    block, distances = np.empty((X.shape[1], length)), np.empty((n_clusters, length))
+    fresh, least, nearest = np.empty((n_clusters, length)), np.empty(length), np.empty(length)
+    for first in range(0, len(X), length):
+        count = min(length, len(X) - first)
+        fill_block(block, X, first, origin, scale)
+        if len(scales):
+            fill_scaled_distances(block, centres, scales, distances)
+        else:
+            fill_distances(block, centres, distances)
+        for j in range(length):
+            least[j], nearest[j] = distances[0, j], 0.0
+        for i in range(1, n_clusters):
+            for j in range(length):
+                distance, shortest, label = distances[i, j], least[j], nearest[j]
+                least[j] = distance if distance < shortest else shortest
+                nearest[j] = float(i) if distance < shortest else label
+        for j in range(count):
+            labels[first + j] = int(nearest[j])
+        if not len(memberships):
+            continue
+        if gamma > 0.0:
+            _apply_kernel(distances, gamma, fresh)
+        fill_memberships(distances, m, fresh, least)
+        for j in range(count):
+            for i in range(n_clusters):
+                memberships[first + j, i] = fresh[i, j]
+        for j in range(count if len(costs) else 0):
+            costs[first + j] = least[j]
