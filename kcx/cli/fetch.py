@@ -52,9 +52,8 @@ def fetch(
     with download_progress() as progress:
         for entry in entries:
             try:
-                print(
-                    f"{entry.name}: {describe(open_entry(entry, Search(entry.name, False, progress))).summary}"
-                )
+                dataset = open_entry(entry, Search(entry.name, progress=progress))
+                print(f"{entry.name}: {describe(dataset).summary}")
             except DataUnavailableError as error:
                 say(f"error: {error}", "red")
                 failed = True

@@ -22,6 +22,15 @@ Progress = Callable[[str, int, int | None], None]  # (name, bytes done, bytes in
 class SourceError(Exception):
     """One source did not give the file. The message says why, in a few words."""
 
+    def __init__(self, reason: str, status: int | None = None) -> None:
+        super().__init__(reason)
+        self.status = status  # of the HTTP reply, if there was one
+
+
+def require_small(size: int) -> None:
+    if size > limits.UNPACKED_BYTES:
+        raise SourceError(f"over the limit of {limits.UNPACKED_BYTES:,} bytes")
+
 
 def data_folder() -> Path:
     """The download cache."""
@@ -161,8 +170,7 @@ def _unpacked(name: str, content: bytes, wanted: Mapping[str, str]) -> Iterator[
                 for member in archive.infolist():
                     leaf = PurePosixPath(member.filename).name
                     if leaf.removesuffix(".Z") in wanted:
-                        if member.file_size > limits.UNPACKED_BYTES:
-                            raise SourceError(f"unpacks to over {limits.in_units(limits.UNPACKED_BYTES)}")
+                        require_small(member.file_size)
                         yield from _unpacked(leaf, archive.read(member), wanted)
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
             raise SourceError(f"not a sound zip archive ({error})") from error
