@@ -12,16 +12,22 @@ class Source(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    name: str | None = Field(None, description="A catalog set; with path, uci or openml, the name to show.")
-    path: str | None = Field(None, description="A data file, relative to the config file.")
-    uci: int | None = Field(None, gt=0, description="The id of a set in the UCI repository.")
-    openml: int | None = Field(None, gt=0, description="The id of a set on OpenML.")
-    target: str | None = Field(None, description="The column to predict, or that holds the classes.")
-    drop: tuple[str, ...] = Field((), description="Columns to leave out.")
-    categorical: tuple[str, ...] = Field((), description="Columns to read as categories.")
-    separator: str | None = Field(None, description="The character between cells; found if not given.")
-    header: bool | None = Field(None, description="Whether a row names the columns; found if not given.")
-    sheet: str | None = Field(None, description="The sheet of a workbook.")
+    name: str | None = Field(
+        default=None, description="A catalog set; with path, uci or openml, the name to show."
+    )
+    path: str | None = Field(default=None, description="A data file, relative to the config file.")
+    uci: int | None = Field(default=None, gt=0, description="The id of a set in the UCI repository.")
+    openml: int | None = Field(default=None, gt=0, description="The id of a set on OpenML.")
+    target: str | None = Field(default=None, description="The column to predict, or that holds the classes.")
+    drop: tuple[str, ...] = Field(default=(), description="Columns to leave out.")
+    categorical: tuple[str, ...] = Field(default=(), description="Columns to read as categories.")
+    separator: str | None = Field(
+        default=None, description="The character between cells; found if not given."
+    )
+    header: bool | None = Field(
+        default=None, description="Whether a row names the columns; found if not given."
+    )
+    sheet: str | None = Field(default=None, description="The sheet of a workbook.")
 
     @property
     def in_catalog(self) -> bool:

@@ -8,6 +8,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from charset_normalizer import from_bytes
+
 from kcx.common.errors import InputError
 from kcx.common.files import shipped
 from kcx.common.names import match_name, unknown_name
@@ -15,10 +17,12 @@ from kcx.data.catalog import catalog_names
 from kcx.data.source import Source
 from kcx.papers.registry import find_paper
 from kcx.papers.spec import Experiment, Paper
-from kcx.runner.document import MOST_BYTES, Document, Location, parse_document
+from kcx.runner.document import Document, Location, parse_document
 from kcx.runner.schema import ConfigFile, ExperimentEntry, MethodEntry, validate
 from kcx.runner.seeds import spell_seeds
 from kcx.tasks.spec import Task
+
+MOST_BYTES = 256_000
 
 _KINDS = {str: "text", int: "a whole number", float: "a number", bool: "true or false", list: "a list"}
 
@@ -122,7 +126,10 @@ def load_config(reference: str | Path, start: Path = Path()) -> Config:
             content = stream.read(MOST_BYTES + 1)
     except OSError as error:
         raise InputError(f"{reference}: {error.strerror}") from error
-    return resolve(parse_document(content, str(reference)), path.stem, file, folder)
+    if len(content) > MOST_BYTES:
+        raise InputError(f"{reference}: a config may have at most {MOST_BYTES:,} bytes")
+    text = str(from_bytes(content).best() or "")
+    return resolve(parse_document(text, str(reference)), path.stem, file, folder)
 
 
 def resolve(document: Document, name: str, file: str, folder: Path) -> Config:

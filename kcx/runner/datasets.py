@@ -1,6 +1,5 @@
 """Open a config's datasets, each once, under names that tell them apart."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -10,9 +9,10 @@ from kcx.data.dataset import Dataset
 from kcx.data.description import Description
 from kcx.data.loading import describe, open_dataset
 from kcx.data.source import Source, TargetKind
+from kcx.data.supply import Progress
 from kcx.runner.config import Config, DatasetChoice
 
-DownloadProgress = Callable[[str, int, int | None], None]
+_MOST_COLUMNS_LISTED = 20
 
 
 @dataclass
@@ -28,55 +28,63 @@ class OpenedData:
         return name, *self.opened[name, kind]
 
 
-def open_datasets(config: Config, *, offline: bool, progress: DownloadProgress | None = None) -> OpenedData:
-    """Sets that the run does not ask for are opened only if they are at hand, to show their stored trials."""
-    uses = [(choice, study) for study in config.studies for choice in study.datasets]
-    data = OpenedData(_distinct_names([choice for choice, _ in uses]))
-    for choice, study in uses:
-        name, task = data.names[choice.source], study.experiment.task
+def open_datasets(
+    config: Config, *, offline: bool, progress: Progress | None = None, lenient: bool = False
+) -> OpenedData:
+    """Open the sets that the run asks for, and those others that are at hand, to show their stored trials.
+
+    With `lenient`, every set is one of those others.
+    """
+    uses = [
+        (choice, study.experiment.task, choice.requested and study.requested and not lenient)
+        for study in config.studies
+        for choice in study.datasets
+    ]
+    data = OpenedData(_distinct_names([choice for choice, _, _ in uses]))
+    wanted_sources = {choice.source for choice, _, wanted in uses if wanted}
+    for choice, task, wanted_here in uses:
+        name, wanted = data.names[choice.source], choice.source in wanted_sources
         if (name, task.target) not in data.opened:
-            wanted = any(c.source == choice.source and c.requested and s.requested for c, s in uses)
-            _open(data, name, choice, task.target, config.folder, wanted, offline, progress)
+            source = _located(choice.source, config.folder)
+            try:
+                found = open_dataset(source, task.target, offline=offline or not wanted, progress=progress)
+            except (DataUnavailableError, InputError) as error:
+                if wanted and isinstance(error, InputError):
+                    raise InputError(f"{choice.place}: {error}") from error
+                data.problems |= {name: str(error)} if wanted else {}
+                data.descriptions.setdefault(name, _absent(name, source, wanted, offline))
+                data.opened[name, task.target] = None, ""
+            else:
+                found = replace(found, name=name)
+                data.descriptions[name] = describe(found)
+                data.opened[name, task.target] = found, data.descriptions[name].content_hash
         dataset, _ = data.opened[name, task.target]
-        if dataset and dataset.target is None and task.needs_target and choice.requested and study.requested:
-            columns = [str(column) for column in dataset.features.columns]
-            listed = ", ".join(columns if len(columns) <= 20 else [*columns[:10], "...", *columns[-5:]])
-            raise InputError(
-                f"{choice.place}: {task.name} needs a target column for {name}. Name it with `target:` in the "
-                f"config, or --target beside --dataset. Columns: {listed}"
-            )
+        if wanted_here and task.needs_target and dataset and dataset.target is None:
+            raise InputError(f"{choice.place}: {_target_needed(task.name, dataset)}")
     return data
 
 
-def _open(
-    data: OpenedData,
-    name: str,
-    choice: DatasetChoice,
-    kind: TargetKind,
-    folder: Path,
-    wanted: bool,
-    offline: bool,
-    progress: DownloadProgress | None,
-) -> None:
-    source = choice.source
-    if source.path is not None:
-        source = source.model_copy(update={"path": str(folder / Path(source.path).expanduser())})
-    try:
-        dataset = replace(
-            open_dataset(source, kind, offline=offline or not wanted, progress=progress), name=name
-        )
-    except (DataUnavailableError, InputError) as error:
-        if wanted and isinstance(error, InputError):
-            raise InputError(f"{choice.place}: {error}") from error
-        if wanted:
-            data.problems[name] = str(error)
-        absent = Description(name, catalog_entry(source.label).origin if source.in_catalog else "user")
-        absence = "not asked for" if not wanted else "offline" if offline else "unavailable"
-        data.descriptions.setdefault(name, replace(absent, absence=absence))  # type: ignore[arg-type]
-        data.opened[name, kind] = None, ""
-        return
-    data.descriptions[name] = description = describe(dataset)
-    data.opened[name, kind] = dataset, description.content_hash
+def _located(source: Source, folder: Path) -> Source:
+    if source.path is None:
+        return source
+    return source.model_copy(update={"path": str(folder / Path(source.path).expanduser())})
+
+
+def _absent(name: str, source: Source, wanted: bool, offline: bool) -> Description:
+    origin = catalog_entry(source.label).origin if source.in_catalog else "user"
+    if not wanted:
+        return Description(name, origin, absence="not asked for")
+    return Description(name, origin, absence="offline" if offline else "unavailable")
+
+
+def _target_needed(task: str, dataset: Dataset) -> str:
+    columns = [str(column) for column in dataset.features.columns]
+    if len(columns) > _MOST_COLUMNS_LISTED:
+        columns = [*columns[:10], "...", *columns[-5:]]
+    return (
+        f"{task} needs a target column for {dataset.name}. Name it with `target:` in the config, "
+        f"or with --target beside --dataset. Columns: {', '.join(columns)}"
+    )
 
 
 def _distinct_names(choices: list[DatasetChoice]) -> dict[Source, str]:
@@ -88,8 +96,6 @@ def _distinct_names(choices: list[DatasetChoice]) -> dict[Source, str]:
         if name in names.values() and source.name is None and source.path is not None:
             name = source.path
         if name in names.values():
-            raise InputError(
-                f"{places[source]}: two datasets are both called {name!r}; give one another `name`"
-            )
+            raise InputError(f"{places[source]}: two datasets are called {name!r}; give one another `name`")
         names[source] = name
     return names

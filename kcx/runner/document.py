@@ -11,7 +11,6 @@ import yaml
 
 from kcx.common.errors import InputError
 
-MOST_BYTES = 256_000
 MOST_VALUES = 100_000  # with aliases expanded
 _DEEPEST = 30
 
@@ -40,14 +39,12 @@ class Document:
         return InputError(f"{self.place(*location)}: {problem}")
 
 
-def parse_document(content: bytes | str, name: str) -> Document:
+def parse_document(content: str, name: str) -> Document:
     """Parse one YAML document.
 
     >>> parse_document("a: [1e-3, no, 1:30, '2', 010]", "x").value
     {'a': [0.001, 'no', '1:30', '2', 10]}
     """
-    if len(content) > MOST_BYTES:
-        raise InputError(f"{name}: a config may have at most {MOST_BYTES:,} bytes")
     try:
         root = yaml.compose(content, Loader=yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
@@ -56,7 +53,9 @@ def parse_document(content: bytes | str, name: str) -> Document:
         problem = "indent with spaces, not tabs" if "'\\t'" in str(error.problem) else error.problem
         raise InputError(f"{name}{line}: not valid YAML: {problem}{began}") from None
     except yaml.reader.ReaderError as error:
-        raise InputError(f"{name}: not UTF-8 text at position {error.position}. Save it as UTF-8.") from None
+        raise InputError(
+            f"{name}: not text: it has a control character at position {error.position}"
+        ) from None
     except RecursionError:
         raise InputError(f"{name}: nested more than {_DEEPEST} levels deep") from None
     document = Document(name)

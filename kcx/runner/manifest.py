@@ -44,3 +44,10 @@ class Manifest(BaseModel):
     platform: str
     datasets: dict[str, Description]
     cells: list[PlannedCell]
+
+    def parameter_names(self) -> dict[str, set[str]]:
+        """The parameters that each estimator was given."""
+        names: dict[str, set[str]] = {}
+        for cell in self.cells:
+            names.setdefault(cell.estimator, set()).update(cell.params)
+        return names

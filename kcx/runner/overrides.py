@@ -1,5 +1,6 @@
 """What a command changes in a config: `--seeds`, `--experiment`, `--dataset`, `--method` and `--set`."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,6 +20,8 @@ from kcx.runner.config import (
 from kcx.runner.document import Document, parse_document
 from kcx.runner.schema import source_fields, validate
 from kcx.runner.signatures import signatures
+
+ParameterNames = Mapping[str, Collection[str]]  # by estimator
 
 
 @dataclass(frozen=True)
@@ -43,8 +46,13 @@ def parse_setting(setting: str) -> tuple[str, Any]:
     return key.strip(), parse_document(text, f"--set {setting}").value
 
 
-def apply_overrides(config: Config, overrides: Overrides) -> None:
-    """Change the config in place. What a selection leaves out stays in it, marked as not requested."""
+def apply_overrides(
+    config: Config, overrides: Overrides, parameter_names: ParameterNames | None = None
+) -> None:
+    """Change the config in place. What a selection leaves out stays in it, marked as not requested.
+
+    Unless `parameter_names` is given, a bare `--set` asks the estimators which of them take it.
+    """
     if overrides.experiments:
         _select_experiments(config, overrides.experiments)
     if overrides.datasets:
@@ -54,9 +62,9 @@ def apply_overrides(config: Config, overrides: Overrides) -> None:
     if overrides.methods:
         _select_methods(config, overrides.methods)
     for setting in overrides.settings:
-        _apply_setting(config, *parse_setting(setting), f"--set {setting}")
+        _apply_setting(config, *parse_setting(setting), f"--set {setting}", parameter_names)
     if overrides.seeds:
-        _apply_setting(config, "seeds", overrides.seeds, "--seeds")
+        _apply_setting(config, "seeds", overrides.seeds, "--seeds", parameter_names)
 
 
 def _requested(config: Config) -> list[Study]:
@@ -119,7 +127,7 @@ def _select_methods(config: Config, names: list[str]) -> None:
             choice.requested |= choice.name == found
 
 
-def _apply_setting(config: Config, key: str, value: Any, place: str) -> None:
+def _apply_setting(config: Config, key: str, value: Any, place: str, taken: ParameterNames | None) -> None:
     studies = _requested(config)
     if key in ("seeds", "protocol"):
         parsed = validate(Document(place, {"paper": config.paper.name, key: value}))
@@ -130,13 +138,15 @@ def _apply_setting(config: Config, key: str, value: Any, place: str) -> None:
         set_option(studies, key.removeprefix("options."), value, place)
     else:
         *owner, parameter = [part for part in key.split(".") if part not in ("methods", "params")] or [key]
-        for method in _methods_for(config, ".".join(owner), parameter, place):
+        for method in _methods_for(config, ".".join(owner), parameter, place, taken):
             method.grid.pop(parameter, None)
             method.params[parameter] = value
             method.places[parameter] = place
 
 
-def _methods_for(config: Config, owner: str, parameter: str, place: str) -> list[MethodChoice]:
+def _methods_for(
+    config: Config, owner: str, parameter: str, place: str, taken: ParameterNames | None
+) -> list[MethodChoice]:
     """The methods that `owner.parameter` sets; with no owner, all those that take the parameter."""
     studies = _requested(config)
     methods = [method for study in studies for method in study.methods]
@@ -146,8 +156,9 @@ def _methods_for(config: Config, owner: str, parameter: str, place: str) -> list
             raise InputError(f"{place}: {unknown_name('method', owner, names)}")
         return [method for method in methods if method.name == found]
     methods = [method for method in methods if method.requested]
-    taken = signatures({method.estimator: method.place for method in methods}, config.folder)
-    if taking := [method for method in methods if parameter in taken[method.estimator]]:
+    if taken is None:
+        taken = signatures({method.estimator: method.place for method in methods}, config.folder)
+    if taking := [method for method in methods if parameter in taken.get(method.estimator, ())]:
         return taking
     valid = [name for names in taken.values() for name in names]
     valid += [*(option for study in studies for option in study.options), "protocol", "seeds"]

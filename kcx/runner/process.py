@@ -85,7 +85,8 @@ class WorkerProcess:
         assert process.stdout is not None
         with suppress(EOFError, pickle.UnpicklingError), process.stdout:
             while True:
-                self.inbox.put((self, *pickle.load(process.stdout)))
+                kind, content = pickle.load(process.stdout)
+                self.inbox.put((self, kind, content))
         self._signal(process)
         code = process.wait()
         self._requests.put(b"")

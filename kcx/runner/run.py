@@ -10,8 +10,9 @@ from typing import Any
 from kcx.common.errors import InputError
 from kcx.common.files import relative_path
 from kcx.common.names import file_stem
+from kcx.data.supply import Progress
 from kcx.runner.config import Config
-from kcx.runner.datasets import DownloadProgress, open_datasets
+from kcx.runner.datasets import open_datasets
 from kcx.runner.overrides import Overrides, apply_overrides
 from kcx.runner.plan import make_plan, require_bounded
 from kcx.runner.pool import Pool, Workload
@@ -61,7 +62,7 @@ class Run:
         execution: Execution,
         out: Path | None = None,
         command: str = "",
-        progress: DownloadProgress | None = None,
+        progress: Progress | None = None,
     ) -> None:
         apply_overrides(config, overrides)
         require_bounded(config)

@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, P
 from kcx.common.names import match_name, unknown_name
 from kcx.data.catalog import catalog_names
 from kcx.data.source import Source
+from kcx.papers.registry import find_paper, paper_names
 from kcx.runner.document import Document, Location
 from kcx.runner.seeds import parse_seeds
 
@@ -62,11 +63,11 @@ class MethodEntry(_Strict):
     """A method of the paper, or any scikit-learn estimator."""
 
     name: str = Field(min_length=1, description="A method of the paper, or your name for the estimator.")
-    estimator: str | None = Field(None, description="module:Class, installed or beside the config.")
-    label: str | None = Field(None, description="The name that tables show.")
-    params: dict[str, JsonValue] = Field({}, description="Parameters, in place of the paper's.")
+    estimator: str | None = Field(default=None, description="module:Class, installed or beside the config.")
+    label: str | None = Field(default=None, description="The name that tables show.")
+    params: dict[str, JsonValue] = Field(default={}, description="Parameters, in place of the paper's.")
     grid: dict[str, Annotated[list[JsonValue], Field(min_length=1)]] = Field(
-        {}, description="Lists of parameter values; every combination runs."
+        default={}, description="Lists of parameter values; every combination runs."
     )
 
 
@@ -90,12 +91,18 @@ _Seeds = Annotated[tuple[int, ...], PlainValidator(parse_seeds, json_schema_inpu
 
 
 class Settings(_Strict):
-    dataset: _Datasets | None = Field(None, description="A catalog set, a file, {uci: ID} or {openml: ID}.")
-    datasets: _Datasets | None = Field(None, description="Several datasets.")
-    methods: _Methods | None = Field(None, description="The methods to run; by default, the paper's.")
-    seeds: _Seeds | None = Field(None, description="A range with both ends, such as 0..19, or a list.")
-    protocol: _Protocols | None = Field(None, description="clean, or paper to repeat the paper's leaks.")
-    options: dict[str, JsonValue] = Field({}, description="Settings of the task, such as scaling.")
+    dataset: _Datasets | None = Field(
+        default=None, description="A catalog set, a file, {uci: ID} or {openml: ID}."
+    )
+    datasets: _Datasets | None = Field(default=None, description="Several datasets.")
+    methods: _Methods | None = Field(default=None, description="The methods to run; by default, the paper's.")
+    seeds: _Seeds | None = Field(
+        default=None, description="A range with both ends, such as 0..19, or a list."
+    )
+    protocol: _Protocols | None = Field(
+        default=None, description="clean, or paper to repeat the paper's leaks."
+    )
+    options: dict[str, JsonValue] = Field(default={}, description="Settings of the task, such as scaling.")
 
 
 class ExperimentEntry(Settings):
@@ -115,7 +122,9 @@ class ConfigFile(Settings):
     """A kcx config."""
 
     paper: str = Field(description="The paper to run.")
-    experiments: _Experiments | None = Field(None, description="By default, the paper's main experiment.")
+    experiments: _Experiments | None = Field(
+        default=None, description="By default, the paper's main experiment."
+    )
 
 
 def validate(document: Document) -> ConfigFile:
@@ -140,7 +149,7 @@ def validate(document: Document) -> ConfigFile:
     )
 
 
-def _model_at(keys: list[str]) -> type[BaseModel]:
+def _model_at(keys: list[str]) -> Any:
     models = {"dataset": Source, "datasets": Source, "methods": MethodEntry, "experiments": ExperimentEntry}
     return models[keys[-1]] if keys else ConfigFile
 
@@ -157,3 +166,18 @@ def _tidied(value: Any, location: Location, document: Document) -> Any:
     if keys[-1] in _TEXT_KEYS and value is not None:
         return document.spellings.get(location, str(value))
     return value
+
+
+def json_schema() -> dict[str, Any]:
+    """The schema, with the installed papers', methods' and datasets' names as suggestions."""
+    papers = [find_paper(name) for name in paper_names()]
+    schema = ConfigFile.model_json_schema()
+    suggestions = {
+        "Source": catalog_names(),
+        "MethodEntry": [method.name for paper in papers for method in paper.methods],
+        "ExperimentEntry": [experiment.name for paper in papers for experiment in paper.experiments],
+    }
+    for model, names in suggestions.items():
+        schema["$defs"][model]["properties"]["name"]["examples"] = list(dict.fromkeys(names))
+    schema["properties"]["paper"]["examples"] = [paper.name for paper in papers]
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
