@@ -195,9 +195,17 @@ class FuzzyClustering(ClusterMixin, BaseEstimator):
         solutions = (self._descend(search.sample, start, search.criterion) for start in starts)
         return min(solutions, key=lambda solution: solution.objective)
 
+    def _finish(self, search: Search, best: Solution) -> Solution:
+        """Carry a solution for the sample on to all rows."""
+        return (
+            best
+            if search.sample is search.rows
+            else self._descend(search.rows, best.centres, search.criterion)
+        )
+
     def _draw_starts(self, search: Search, init: str, count: int) -> Floats:
         self.n_evaluations_ += count * start_evaluations(init, search.n_clusters)
-        return draw_starts(search.sample, init, count, search.n_clusters, search.rng)
+        return draw_starts(search.sample, init, count, search.n_clusters, search.criterion.gamma, search.rng)
 
     def _descend(self, rows: Rows, start: Floats, criterion: Criterion) -> Solution:
         solution = descend(rows, start, criterion, self.max_iter, float(self.tol))

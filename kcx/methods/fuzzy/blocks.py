@@ -66,6 +66,10 @@ class Rows:
         block, offset = np.divmod(np.arange(count) * self.count // count, self.blocks.shape[2])
         return np.ascontiguousarray(self.blocks[block, :, offset]), self.weights[block, offset]
 
+    def bounds(self) -> tuple[Floats, Floats]:
+        """Each column's least and greatest value."""
+        return self.blocks.min(axis=(0, 2)), self.blocks.max(axis=(0, 2))
+
     def moments(self) -> tuple[Floats, Floats]:
         """Each column's weighted mean and variance."""
         mean, variance = np.zeros(self.n_columns), np.zeros(self.n_columns)
@@ -130,12 +134,15 @@ def fill_distances(block: Floats, centres: Floats, out: Floats) -> None:
 
 
 @kernel
-def fill_scaled_distances(block: Floats, centres: Floats, scales: Floats, out: Floats) -> None:
-    """out_ij = Σ_h scale_ih (x_jh - c_ih)²."""
+def fill_scaled_distances(block: Floats, centres: Floats, scales: Floats, ridge: float, out: Floats) -> None:
+    """out_ij = Σ_h scale_ih ((x_jh - c_ih)² + ridge)."""
     n_columns, length = block.shape
     for i in range(len(centres)):
+        floor = 0.0
+        for h in range(n_columns):
+            floor += scales[i, h] * ridge
         for j in range(length):
-            out[i, j] = 0.0
+            out[i, j] = floor
         for h in range(n_columns):
             centre, scale = centres[i, h], scales[i, h]
             for j in range(length):

@@ -5,10 +5,10 @@ from typing import Any, Self
 from numpy.typing import ArrayLike
 
 from kcx.methods.core.checks import RandomState, check_number
-from kcx.methods.core.frame import Frame
 from kcx.methods.fuzzy.base import FuzzyClustering, Search
 from kcx.methods.fuzzy.blocks import Rows
 from kcx.methods.fuzzy.descent import Criterion, Solution
+from kcx.methods.fuzzy.width import GaussianKernel
 
 
 class FuzzyCMeans(FuzzyClustering):
@@ -31,7 +31,7 @@ class FuzzyCMeans(FuzzyClustering):
     tol : float
         Stop when no membership changes by more than this, measured to 1e-9. 0 runs to `max_iter`.
     search_rows : int or None
-        With more rows than this, starts are drawn and compared on a random sample of this size (at
+        With more rows than this, starts are run and compared on a random sample of this size (at
         least 50 rows a cluster), and the best continues on all rows. None always uses all rows.
     random_state : int, generator or None
 
@@ -83,36 +83,8 @@ class FuzzyCMeans(FuzzyClustering):
 
     def _fit_centres(self, search: Search) -> Solution:
         if search.given is not None:
-            start = search.given
-        elif self.n_init == 1:
-            start = self._draw_starts(search, str(self.init), 1)[0]
-        else:
-            best = self._best_of(search, str(self.init), self.n_init)
-            if search.sample is search.rows:
-                return best
-            start = best.centres
-        return self._descend(search.rows, start, search.criterion)
-
-
-class GaussianKernel:
-    """Gives an estimator the kernel objective, from its `gamma` and `relative_width`."""
-
-    gamma: float | str
-    relative_width: float
-    _frame: Frame
-
-    def _criterion(self, rows: Rows) -> Criterion:
-        check_number("gamma", self.gamma, above=0, also=["auto"])
-        check_number("relative_width", self.relative_width, above=0)
-        scale = self._frame.scale
-        if isinstance(self.gamma, str):
-            gamma = 1 / (float(rows.moments()[1].sum()) or 1.0) / float(self.relative_width)
-            self.gamma_ = gamma / scale / scale
-        else:
-            self.gamma_ = float(self.gamma)
-            gamma = self.gamma_ * scale * scale
-        # Past these bounds the kernel is flat or a spike anyway, and its products leave the floats' range.
-        return Criterion(2.0, gamma=min(max(gamma, 1e-200), 1e200))
+            return self._descend(search.rows, search.given, search.criterion)
+        return self._finish(search, self._best_of(search, str(self.init), self.n_init))
 
 
 class KernelFuzzyCMeans(GaussianKernel, FuzzyCMeans):
@@ -124,10 +96,11 @@ class KernelFuzzyCMeans(GaussianKernel, FuzzyCMeans):
 
     Parameters
     ----------
-    gamma : float above 0, or "auto"
-        "auto" is 1 / (`relative_width` × the sum of the columns' variances).
+    gamma : float above 0, "auto" or "variance"
+        "variance" is 1 / (`relative_width` × the sum of the columns' variances). "auto" leaves outliers
+        out of that sum, since they would widen the kernel that is there to resist them.
     relative_width : float above 0
-        Used only with gamma="auto".
+        Not used where `gamma` is a number.
 
     Attributes
     ----------
@@ -172,7 +145,7 @@ class KernelFuzzyCMeans(GaussianKernel, FuzzyCMeans):
 class FuzzySubspaceClustering(FuzzyCMeans):
     """Fuzzy c-means in which each cluster weights the columns along which it is tight.
 
-    Minimises J = Σ_ij u_ij^m Σ_h w_ih^tau (x_jh - c_ih)² + ε Σ_ih w_ih^tau, where each cluster's weights w
+    Minimises J = Σ_ij u_ij^m Σ_h w_ih^tau ((x_jh - c_ih)² + ε), where each cluster's weights w
     sum to 1. This is a reading of FCS in Wu, Ma, Zhuang, Zhao and Chang,
     基于分层遗传的新聚类算法应用于数据分类. Other parameters and attributes are those of `FuzzyCMeans`.
 
@@ -181,7 +154,7 @@ class FuzzySubspaceClustering(FuzzyCMeans):
     tau : float above 1, at most 20
         Near 1, each cluster keeps one column; larger values even out the weights.
     smoothing : float above 0
-        ε, as a share of a column's mean sum of squares per cluster. It keeps a column that is constant
+        ε, as a share of the columns' mean variance. It keeps a column that is constant
         within a cluster from taking all the weight.
 
     Attributes
@@ -202,7 +175,7 @@ class FuzzySubspaceClustering(FuzzyCMeans):
         *,
         m: float | str = "auto",
         tau: float = 2.0,
-        smoothing: float = 1.0,
+        smoothing: float = 0.25,
         init: str | ArrayLike = "k-means++",
         n_init: int = 5,
         max_iter: int = 1000,

@@ -21,8 +21,8 @@ class Criterion:
 
     m: float
     gamma: float = 0.0  # above 0, D is the kernel's 2 (1 - exp(-gamma d))
-    tau: float = 0.0  # above 0, D is Σ_h w_ih^tau (x_jh - c_ih)², and J gains ε Σ w^tau
-    ridge: float = 0.0  # ε over the mean weight of a cluster
+    tau: float = 0.0  # above 0, D is Σ_h w_ih^tau ((x_jh - c_ih)² + ridge)
+    ridge: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -59,14 +59,14 @@ def descend(rows: Rows, start: Floats, criterion: Criterion, max_iter: int, tol:
     """Alternate memberships and centres until no membership moves by more than `tol`; never, if it is 0."""
     centres = np.array(start, order="C")
     n_clusters, n_columns = centres.shape
-    tau, gamma, m = criterion.tau, criterion.gamma, criterion.m
+    tau, ridge = criterion.tau, criterion.ridge
     scales = np.full(centres.shape, n_columns**-tau) if tau else _NO_ROWS
-    epsilon = criterion.ridge * rows.weight / n_clusters
     spans = block_spans(rows.count, n_columns, n_clusters)
     previous = np.zeros((len(rows.blocks), n_clusters, rows.blocks.shape[2]), dtype=np.int32)
-    moments, scatter = np.empty((len(spans), 3, n_clusters, n_columns)), np.empty(centres.shape)
+    moments, variances = np.empty((len(spans), 3, n_clusters, n_columns)), np.zeros(centres.shape)
+    model = centres, scales, ridge, criterion.gamma, criterion.m
     parts = [
-        (rows.blocks[a:b], rows.weights[a:b], previous[a:b], moments[k], centres, scales, gamma, m, tol)
+        (rows.blocks[a:b], rows.weights[a:b], previous[a:b], moments[k], *model, tol)
         for k, (a, b) in enumerate(spans)
     ]
     history: list[float] = []
@@ -75,18 +75,18 @@ def descend(rows: Rows, start: Floats, criterion: Criterion, max_iter: int, tol:
             objective, moved = sweep(*parts[0])
         else:
             objective, moved = map(sum, zip(*thread_map(lambda part: sweep(*part), parts), strict=True))
-        history.append(objective + epsilon * float(scales.sum()) if tau else objective)
+        history.append(objective)
         converged = not moved and tol > 0 and len(history) > 1
         if converged or len(history) > max_iter:
             return Solution(criterion, centres, scales, history, converged)
-        move_centres(moments, centres, scatter)
+        move_centres(moments, centres, variances)
         if tau:
-            scales[:] = feature_weights(scatter + epsilon, tau) ** tau
+            scales[:] = feature_weights(variances + ridge, tau) ** tau
 
 
-def feature_weights(scatter: Floats, tau: float) -> Floats:
-    """w_ih ∝ scatter_ih^(-1/(tau-1)), summing to 1 over the columns h."""
-    weights = (scatter.min(axis=-1, keepdims=True) / scatter) ** (1 / (tau - 1))
+def feature_weights(variances: Floats, tau: float) -> Floats:
+    """w_ih ∝ variance_ih^(-1/(tau-1)), summing to 1 over the columns h."""
+    weights = (variances.min(axis=-1, keepdims=True) / variances) ** (1 / (tau - 1))
     return weights / weights.sum(axis=-1, keepdims=True)
 
 
@@ -96,11 +96,13 @@ def assign(
     """Label rows given in the data's own coordinates, and fill the arrays that are passed."""
     labels = np.empty(len(X), dtype=np.int64)
     length, criterion = block_shape(len(X))[1], solution.criterion
-    model = frame.origin, frame.scale, length, solution.centres, solution.scales, criterion.gamma, criterion.m
+    model = solution.centres, solution.scales, criterion.ridge, criterion.gamma, criterion.m
 
     def assign_span(span: tuple[int, int]) -> None:
         part = slice(span[0] * length, span[1] * length)
-        assign_rows(X[part], *model, labels[part], memberships[part], costs[part])
+        assign_rows(
+            X[part], frame.origin, frame.scale, length, *model, labels[part], memberships[part], costs[part]
+        )
 
     thread_map(assign_span, block_spans(len(X), X.shape[1], len(solution.centres)))
     return labels

@@ -21,9 +21,13 @@ def safe_fuzzifier(rows: Rows, criterion: Criterion) -> float:
     mean, variance = rows.moments()
     centred, weights = rows.thinned(_MOST_ROWS if rows.n_columns <= _WIDE else _WIDE)
     centred -= mean
+    floor = 1e-200
     if criterion.tau:
-        centred *= feature_weights(variance + criterion.ridge, criterion.tau) ** (criterion.tau / 2)
-    lengths = np.maximum(np.einsum("ij,ij->i", centred, centred), 1e-200)
+        column_weights = feature_weights(variance + criterion.ridge, criterion.tau)
+        scales = (column_weights / column_weights.max()) ** criterion.tau
+        centred *= np.sqrt(scales)
+        floor = criterion.ridge * scales.sum()
+    lengths = np.einsum("ij,ij->i", centred, centred) + floor
     centred *= np.sqrt(_influence(criterion.gamma * lengths, weights) / lengths)[:, None]
     gram = centred.T @ centred if len(centred) >= rows.n_columns else centred @ centred.T
     largest = float(np.linalg.eigvalsh(gram)[-1])

@@ -40,6 +40,7 @@ def sweep(
     moments: Floats,
     centres: Floats,
     scales: Floats,
+    ridge: float,
     gamma: float,
     m: float,
     tol: float,
@@ -59,7 +60,7 @@ def sweep(
     for b in range(len(blocks)):
         block = blocks[b]
         if len(scales):
-            fill_scaled_distances(block, centres, scales, pulls)
+            fill_scaled_distances(block, centres, scales, ridge, pulls)
         else:
             fill_distances(block, centres, pulls)
         if gamma > 0.0:
@@ -85,8 +86,8 @@ def sweep(
 
 
 @kernel
-def move_centres(moments: Floats, centres: Floats, scatter: Floats) -> None:
-    """c_i = Σ pull x / Σ pull, from the moments of every span; and the scatter about the new centres.
+def move_centres(moments: Floats, centres: Floats, variances: Floats) -> None:
+    """c_i = Σ pull x / Σ pull, from the moments of every span; and the variances about the new centres.
 
     A centre that no row pulls on stays where it is.
     """
@@ -99,9 +100,9 @@ def move_centres(moments: Floats, centres: Floats, scatter: Floats) -> None:
             for span in range(len(moments)):
                 first += moments[span, 0, i, h]
                 second += moments[span, 2, i, h]
-            moved_to = first / mass if mass > 1e-300 else centres[i, h]
-            scatter[i, h] = max(second - mass * (moved_to - centres[i, h]) ** 2, 0.0)
-            centres[i, h] = moved_to
+            if mass > 1e-300:
+                variances[i, h] = max(second / mass - (first / mass - centres[i, h]) ** 2, 0.0)
+                centres[i, h] = first / mass
 
 
 @kernel
@@ -155,6 +156,7 @@ def assign_rows(
     length: int,
     centres: Floats,
     scales: Floats,
+    ridge: float,
     gamma: float,
     m: float,
     labels: Integers,
@@ -172,7 +174,7 @@ def assign_rows(
         count = min(length, len(X) - first)
         fill_block(block, X, first, origin, scale)
         if len(scales):
-            fill_scaled_distances(block, centres, scales, distances)
+            fill_scaled_distances(block, centres, scales, ridge, distances)
         else:
             fill_distances(block, centres, distances)
         for j in range(length):

@@ -11,16 +11,21 @@ from kcx.methods.fuzzy.blocks import Rows, fill_distances
 STARTS = ("k-means++", "random", "uniform")
 
 
-def draw_starts(rows: Rows, init: str, count: int, n_clusters: int, rng: np.random.Generator) -> Floats:
+def draw_starts(
+    rows: Rows, init: str, count: int, n_clusters: int, gamma: float, rng: np.random.Generator
+) -> Floats:
     """`count` sets of centres, shape (count, n_clusters, columns)."""
     shape = (count, n_clusters, rows.n_columns)
     if init == "uniform":
-        return rng.uniform(rows.blocks.min(axis=(0, 2)), rows.blocks.max(axis=(0, 2)), shape)
+        return rng.uniform(*rows.bounds(), shape)
+    # No two rows in working coordinates are further apart than 4 a column. A kernel levels off sooner,
+    # which keeps outliers from taking the centres.
+    cap = min(4.0 * rows.n_columns, 2 / gamma if gamma else math.inf)
     starts = np.empty(shape)
     draws = rng.random((count, n_clusters, _candidates(init, n_clusters)))
     draws.sort()
     for start, start_draws in zip(starts, draws, strict=True):
-        _pick_rows(rows.blocks, rows.weights, start_draws, init == "k-means++", start)
+        _pick_rows(rows.blocks, rows.weights, start_draws, init == "k-means++", cap, start)
     return starts
 
 
@@ -34,9 +39,12 @@ def _candidates(init: str, n_clusters: int) -> int:
 
 
 @kernel
-def _pick_rows(blocks: Floats, weights: Floats, draws: Floats, spread: bool, centres: Floats) -> None:
+def _pick_rows(
+    blocks: Floats, weights: Floats, draws: Floats, spread: bool, cap: float, centres: Floats
+) -> None:
     """Pick distinct rows in proportion to weight, times squared distance to those picked if `spread`.
 
+    Distances count up to `cap`.
     Row i of `draws` holds a sorted uniform number for each candidate for centre i. The candidate that
     leaves the least weighted squared distance is kept, which makes this greedy k-means++.
     """
@@ -46,8 +54,7 @@ def _pick_rows(blocks: Floats, weights: Floats, draws: Floats, spread: bool, cen
     odds, left = np.empty((n_blocks, length)), np.empty(n_candidates)
     for b in range(n_blocks):
         for j in range(length):
-            # No two rows in working coordinates are further apart than this.
-            odds[b, j] = weights[b, j] * 4.0 * n_columns
+            odds[b, j] = weights[b, j] * cap
     for i in range(len(centres)):
         _draw_rows(blocks, odds, draws[i], candidates)
         best = 0
