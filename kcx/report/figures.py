@@ -9,6 +9,7 @@ from matplotlib.collections import Collection
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogFormatterSciNotation
 
+from kcx.common.names import printable
 from kcx.papers.presentation import Plot
 from kcx.report.contents import Contents
 
@@ -73,7 +74,8 @@ def _draw(plot: Plot) -> Drawing:
     figure.savefig(svg, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
     figure.set_layout_engine(None)  # laid out once
     figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    return Drawing(plot, svg.getvalue(), pdf.getvalue())
+    # XML allows no control characters, and a name may hold one.
+    return Drawing(plot, printable(svg.getvalue().decode()).encode(), pdf.getvalue())
 
 
 def draw_figures(contents: Contents, plots: list[Plot]) -> list[Drawing]:
