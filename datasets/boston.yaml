@@ -12,3 +12,5 @@ copies:
     sources:
       - https://archive.ics.uci.edu/ml/machine-learning-databases/housing/
     separator: whitespace
+openml: 531
+content_hash: d3fe9f558f7b690bdc87835e439bf43985034d055a3f9e3f40818b583f23b125

@@ -27,3 +27,5 @@ copies:
     sources:
       - https://archive.ics.uci.edu/static/public/14/breast+cancer.zip
       - https://archive.ics.uci.edu/ml/machine-learning-databases/breast-cancer/
+openml: 13
+content_hash: 06a55ae3dbf9c47ff34f7ede0bffb22fbd2498ed07240df66cec25f3c32531e6

@@ -14,3 +14,5 @@ copies:
     sources:
       - https://archive.ics.uci.edu/static/public/62/lung+cancer.zip
       - https://archive.ics.uci.edu/ml/machine-learning-databases/lung-cancer/
+openml: 163
+content_hash: a44c647ff48adeb5042e0b2362b760b72d712e2fd209bb6eb7f2db092c857b6b

@@ -13,3 +13,5 @@ copies:
       - https://archive.ics.uci.edu/static/public/78/page+blocks+classification.zip
       - https://archive.ics.uci.edu/ml/machine-learning-databases/page-blocks/page-blocks.data.Z
     separator: whitespace
+openml: 30
+content_hash: 7b97f5a58379a48a1b1718a0af93b9bbaa69af4bce17dcc5d61975472e53e145

@@ -14,3 +14,5 @@ copies:
     sources:
       - https://openml.org/data/v1/download/37/diabetes.arff
     skip: 95
+openml: 37
+content_hash: 2a08a77e3b249511fe8216cb7f5a688f4cfe176a30e1923d7836a7b17c18f748

@@ -13,3 +13,5 @@ copies:
       - https://archive.ics.uci.edu/static/public/236/seeds.zip
       - https://archive.ics.uci.edu/ml/machine-learning-databases/00236/
     separator: whitespace
+openml: 1499
+content_hash: 95ecf835a3fd04cbab3b8a56cee00e64ab908aeae0b66c51ab362e954bdf38d3

@@ -26,3 +26,5 @@ copies:
       - https://archive.ics.uci.edu/static/public/149/statlog+vehicle+silhouettes.zip
       - https://archive.ics.uci.edu/ml/machine-learning-databases/statlog/vehicle/
     separator: whitespace
+openml: 54
+content_hash: c72d1fcf245b75be35654a8de29194bf943ad07abfb8538ff5b75ed350785043

@@ -1,5 +1,7 @@
 """`kcx fetch`, and the progress bar of any download."""
 
+import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Annotated, Any
@@ -23,7 +25,7 @@ def download_progress() -> Iterator[Callable[[str, int, int | None], None]]:
 
             columns = TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn()
             screen = console(stderr=True)
-            bar = Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal)
+            bar = Progress(*columns, console=screen, transient=True, redirect_stdout=sys.stdout.isatty())
             if screen.is_terminal:
                 stack.enter_context(bar)
         if name not in tasks:
@@ -36,24 +38,33 @@ def download_progress() -> Iterator[Callable[[str, int, int | None], None]]:
 
 
 def fetch(
-    names: Annotated[list[str] | None, typer.Argument(metavar="NAME...", help="Catalog sets.")] = None,
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="NAME...", help="Catalog sets, or ids such as uci-17 and openml-40."),
+    ] = None,
     every: Annotated[bool, typer.Option("--all", help="Fetch every set in the catalog.")] = False,
 ) -> None:
     """Download datasets into the cache, so that later runs need no network."""
     from kcx.data.catalog import catalog_entry, catalog_names
     from kcx.data.catalog_sets import open_entry
+    from kcx.data.repositories import require_repository_file
     from kcx.data.summary import describe
     from kcx.data.supply import Search
 
     if bool(names) == every:
         raise InputError("name the datasets to fetch, or give --all; `kcx list datasets` shows them")
-    entries = [catalog_entry(name) for name in names or catalog_names()]
+    names = names or [name for name in catalog_names() if not catalog_entry(name).generator]
+    ids = {name: re.fullmatch(r"(uci|openml)[-:]([1-9][0-9]{0,9})", name) for name in names}
+    entries = {name: catalog_entry(name) for name, found in ids.items() if not found}
     failed = False
     with download_progress() as progress:
-        for entry in entries:
+        for name, found in ids.items():
+            search = Search(name, progress=progress)
             try:
-                dataset = open_entry(entry, Search(entry.name, progress=progress))
-                print(f"{entry.name}: {describe(dataset).summary}")
+                if found:
+                    print(f"{name}: {require_repository_file(found[1], int(found[2]), search)[0]}")
+                else:
+                    print(f"{name}: {describe(open_entry(entries[name], search)).summary}")
             except DataUnavailableError as error:
                 say(f"error: {error}", "red")
                 failed = True

@@ -55,9 +55,11 @@ class Column:
         found = [(text, _DECORATED.fullmatch(text.strip())) for text in self.counts]
         units = [match["unit"] for _, match in found if match and match["unit"]]
         one_unit = len(set(units)) == 1 and len(units) > 5  # not 1st and 2nd, nor 2WD and 4WD
-        return self._mostly(
-            [text for text, match in found if is_number(text) or (match and (one_unit or not match["unit"]))]
-        )
+        numbers = [
+            text for text, match in found if is_number(text) or (match and (one_unit or not match["unit"]))
+        ]
+        # A word for "not measured" may fill most rows.
+        return self._mostly(numbers) or (len(numbers) > 5 and len(found) - len(numbers) <= 2)
 
     def holds_names(self) -> bool:
         """Whether too few values repeat for the column to be a category: it has ids or free text."""

@@ -38,7 +38,7 @@ def download(address: str, name: str, progress: Progress | None = None) -> bytes
             reason = f"HTTP {status}"
             if status not in _PASSING:
                 raise SourceError(reason, status) from error
-        except requests.RequestException as error:
+        except OSError as error:
             reason = _root_cause(error)
             # Only a failure to connect carries a `reason`; a dropped or silent connection does not.
             cause = getattr(next(iter(error.args), None), "reason", None)

@@ -40,11 +40,7 @@ class About(BaseModel):
 def open_repository_set(source: Source, target_kind: TargetKind, search: Search) -> Dataset:
     refuse_options(source, source.label, "a UCI or OpenML set", "separator", "header", "sheet")
     repository, number = ("uci", source.uci) if source.uci else ("openml", source.openml)
-    found = repository_file(repository, number or 0, search)
-    if found is None:
-        how = f"copy {data_folder() / f'{repository}-{number}'} from a machine that has fetched it"
-        raise DataUnavailableError(search.advice(f"{how}, or download the file and give it as `path`"))
-    path, about = found
+    path, about = require_repository_file(repository, number or 0, search)
     table = open_table(path, Source(separator=",", header=True))
     textual = set(map(tidy, about.categorical))
     table = replace(table, place=source.label, numeric=table.numeric - textual, textual=textual)
@@ -55,6 +51,14 @@ def open_repository_set(source: Source, target_kind: TargetKind, search: Search)
     others = [name for name in (*about.targets, *about.ignored) if table.named(name) not in (None, chosen)]
     options = source.model_copy(update={"target": target, "drop": (*source.drop, *others)})
     return assemble(table, options, target_kind, about.credit)
+
+
+def require_repository_file(repository: str, number: int, search: Search) -> tuple[Path, About]:
+    found = repository_file(repository, number, search)
+    if found is None:
+        how = f"copy {data_folder() / f'{repository}-{number}'} from a machine that has fetched it"
+        raise DataUnavailableError(search.advice(f"download the file and give it as `path`, or {how}"))
+    return found
 
 
 def repository_file(repository: str, number: int, search: Search) -> tuple[Path, About] | None:

@@ -141,7 +141,7 @@ def _take(place: Path | str, entry: Entry, copy: Copy, found: dict[str, bytes], 
         return
     found |= good
     for name, candidate in good.items():
-        if isinstance(place, str) or leaf != name:
+        if place not in (entry.embedded_folder / name, data_folder() / entry.folder / name):
             keep(entry.folder, name, candidate)
 
 

@@ -20,7 +20,7 @@ class Preprocessor:
     A missing number becomes the training mean, and numbers are scaled as `(x - offset) / scale`; a
     constant column has scale 1. A missing level becomes the commonest. A category gives a 0/1 column
     for each level, or one column if it has two. A level that training did not see is equally far from
-    all the others: all zeros, or 0.5 in a single column.
+    all the others: all zeros, or 0.5 in a single column. A category of one level says where it is present.
 
     >>> rows = pd.DataFrame({"size": [1.0, np.nan, 3.0], "ok": pd.Categorical(["no", "yes", "yes"])})
     >>> Preprocessor.fit(rows, "minmax").transform(rows).tolist()
@@ -90,10 +90,13 @@ class Preprocessor:
         if not levels:
             return
         found, codes = _levels_and_codes(column)
+        if len(levels) == 1:  # a tick or a blank
+            out[:, 0] = np.array([*_positions(found, levels), -1])[codes] == 0
+            return
         # A missing cell has code -1, which picks the last entry: the commonest level.
         codes = np.array([*_positions(found, levels), counts.argmax()])[codes]
-        if len(levels) <= 2:
-            out[:, 0] = np.where(codes < 0, 0.5, codes == len(levels) - 1)
+        if len(levels) == 2:
+            out[:, 0] = np.where(codes < 0, 0.5, codes)
         else:
             rows = np.flatnonzero((codes >= 0) & (counts[codes] > 0))
             out[rows, codes[rows]] = 1.0

@@ -150,7 +150,9 @@ class _Body:
             while stretch := text.read(min(size, 2**27)):
                 stretch += text.readline()
                 n_lines = stretch.count("\n") + (not stretch.endswith("\n"))
-                block = self._regular(stretch, line, n_lines, numeric)
+                # Blank lines at the end of a file are no reason to go row by row.
+                blank_end = max(len(stretch[-9:]) - len(stretch[-9:].rstrip("\n")) - 1, 0)
+                block = self._regular(stretch, line, n_lines - blank_end, numeric)
                 if block is None:
                     block, n_lines = self._row_by_row(list(io.StringIO(stretch)), text, line)
                 line += n_lines

@@ -66,7 +66,9 @@ def find_heading(records: list[Record], header: bool | None, expected: Sequence[
         raise InputError(f"{place}: there is a header but no rows; if that line is data, set `header: false`")
     names = _names(first.cells, rest)
     if not header:
-        remarks.append(f"no header, so the columns are {names[0]} to {names[-1]}")
+        remarks.append(f"no header, so the columns are {' to '.join(dict.fromkeys([names[0], names[-1]]))}")
+    elif 2 * sum(map(is_number, names)) > len(names):
+        remarks.append(f"took the numbers in line {first.line} as the header")
     sure = _mostly_numbers(rest, share=1.0)
     return Heading(names, rest, frozenset(names[j] for j in sure if j < len(names)), tuple(remarks))
 
@@ -92,8 +94,11 @@ def _table_start(records: list[Record]) -> int:
             if len(cells) == length and not is_comment(following) and any(map(is_number, following)):
                 return index
         elif not cells[0].strip().endswith((":", "：")):
-            spans = filled[index] + (not cells[0].strip() and filled[index] == len(cells) - 1) > typical / 2
-            if spans or all(is_number(cell) or is_missing(cell) for cell in cells):
+            has_index = not cells[0].strip() and filled[index] == len(cells) - 1
+            fits = len(cells) >= typical and _used(cells) <= length
+            if fits and filled[index] + has_index > typical / 2:
+                return index
+            if all(is_number(cell) or is_missing(cell) for cell in cells):
                 return index
     return len(records) - 1
 
@@ -124,30 +129,40 @@ def _is_header(
     numbers, words = _numbers_and_words(first.cells, numeric)
     if words and len(words) >= len(numbers):
         return True
-    # Of the text columns whose values repeat, whether each has the first row's value again.
+    recurs = _recurrences(first, rest, numeric)
+    if not numbers:
+        return sum(recurs) <= len(recurs) / 2 and not (numeric and any(recurs))
+    positions = [j for j in numeric if j < len(first.cells) and is_number(first.cells[j])]
+    below = _numbers_and_words(rest[0].cells, positions)[0] if rest else numbers
+    steps, steps_below = _steps(numbers), _steps(below)
+    rises = min(steps, default=0) > 0
+    if words:
+        if rises and (len(steps) > 1 or len(numbers[0].strip()) == 4):
+            return True  # years or wavelengths, beside a name
+        raise InputError(
+            f"{place}, line {first.line}: {words[0]!r} stands among numbers, so the line may be a header "
+            "or a faulty row; correct it, or set `header: true`"
+        )
+    has_name = (bool(recurs) and not any(recurs)) or not first.cells[0].strip()
+    if numbers == [str(j) for j in range(max(len(numbers), 2))]:  # as pandas numbers its columns
+        whole_below = any(cell.strip().lstrip("-").isdecimal() for cell in below)
+        if has_name or not whole_below:
+            return True
+    # An instrument labels its columns with a scale.
+    if rises and len(steps) >= 4:
+        even, even_below = len(set(steps)) == 1, len(set(steps_below)) <= 1
+        return (even and not even_below) or (has_name and min(steps_below, default=0) <= 0)
+    return False
+
+
+def _recurrences(first: Record, rest: list[Record], numeric: list[int]) -> list[bool]:
+    """For each text column whose values repeat, whether it has the first row's value again."""
     recurs = []
     for position in set(range(len(first.cells))) - set(numeric):
         below = [tidy(record.cells[position]) for record in rest if position < len(record.cells)]
-        if first.cells[position].strip() and len(set(below)) <= len(below) / 2:
+        if first.cells[position].strip() and 0 < len(set(below)) <= len(below) / 2:
             recurs.append(tidy(first.cells[position]) in below)
-    if not numbers:
-        return sum(recurs) <= len(recurs) / 2 and not (numeric and any(recurs))
-    steps = _steps(numbers)
-    below = _numbers_and_words(rest[0].cells, numeric)[0] if rest else numbers
-    if words or (recurs and not any(recurs)) or not first.cells[0].strip():
-        if len(steps) >= 2 and min(steps) > 0 and (words or min(_steps(below), default=0) <= 0):
-            return True  # years or wavelengths, beside a name
-        if words:
-            raise InputError(
-                f"{place}, line {first.line}: {words[0]!r} stands among numbers, so the line may be a header "
-                "or a faulty row; correct it, or set `header: true`"
-            )
-    if len(set(steps)) != 1 or steps[0] <= 0:
-        return False
-    # pandas numbers its columns from 0, and instruments label theirs on an even scale.
-    if numbers[:2] == ["0", "1"] and not any(cell.strip().lstrip("-").isdecimal() for cell in below):
-        return True
-    return len(steps) >= 4 and len(set(_steps(below))) > 1
+    return recurs
 
 
 def _steps(numbers: Sequence[str]) -> list[float]:
@@ -157,14 +172,14 @@ def _steps(numbers: Sequence[str]) -> list[float]:
 
 
 def _refuse_misfit_header(above: Record, first: Record, place: str) -> None:
-    """A header with too few names must not pass for a title."""
+    """A header with too few or too many names must not pass for a title."""
     one_column_of_commas = len(first.cells) == 2 and all(cell.strip("-").isdecimal() for cell in first.cells)
     if above.line + 1 != first.line or is_comment(above.cells) or len(above.cells) == len(first.cells):
         return
     if _distinct(above.cells) > 1 or one_column_of_commas:
         raise InputError(
             f"{place}: line {above.line} has {counted(len(above.cells), 'cell')} but the rows below have "
-            f"{len(first.cells)}; set `header: false` if it is a title, or `separator` if commas are decimal"
+            f"{len(first.cells)}; correct it, or set `separator`, or `header: false` if it is a title"
         )
 
 

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,8 +15,8 @@ from kcx.data import limits
 
 # What Excel writes on Windows in a Western or Chinese locale. With more candidates, the few words in a
 # table of numbers are often taken for another language.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "gb18030"]
-_SAVE_AGAIN = 'save it as "CSV UTF-8", xlsx, ARFF or Parquet'
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030"]
+_NOT_TEXT = 'not text in one encoding that kcx reads; save it as "CSV UTF-8", xlsx, ARFF or Parquet'
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class TextFile:
                     text.seek(0)
                 yield text
         except UnicodeError as error:
-            raise InputError(f"{self.path}: mixes text encodings ({error}); {_SAVE_AGAIN}") from error
+            raise InputError(f"{self.path}: {_NOT_TEXT}") from error
 
 
 @contextmanager
@@ -48,16 +49,20 @@ def _bytes(path: Path, gzipped: bool) -> Iterator[Any]:
 def text_file(path: Path, gzipped: bool) -> TextFile:
     """A file with its encoding, which is judged on the first stretch that is not plain ASCII."""
     with _bytes(path, gzipped) as raw:
-        while (sample := raw.read(2**18) + raw.readline(limits.LINE_LENGTH)) and sample.isascii():
-            if len(sample) > limits.LINE_LENGTH and b"\r" not in sample:
-                limits.require_within(limits.LINE_LENGTH, len(sample), "characters in a line", path)
-        if not sample:
-            return TextFile(path, gzipped, "utf_8")
-        if b"\0" in sample:
-            sample += raw.read(-len(sample) % 4)  # end on a whole character of UTF-16 or UTF-32
-    from charset_normalizer import from_bytes
+        while (stretch := raw.read(2**18) + raw.readline(limits.LINE_LENGTH)) and stretch.isascii():
+            if len(stretch) > limits.LINE_LENGTH and b"\r" not in stretch:
+                limits.require_within(limits.LINE_LENGTH, len(stretch), "characters in a line", path)
+    encoding = encoding_of(stretch) if stretch else "utf-8"
+    if encoding is None:
+        raise InputError(f"{path}: {_NOT_TEXT}")
+    return TextFile(path, gzipped, encoding)
 
-    match = from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
-        raise InputError(f"{path}: not text in an encoding that kcx reads; {_SAVE_AGAIN}")
-    return TextFile(path, gzipped, match.encoding)
+
+def encoding_of(content: bytes) -> str | None:
+    """The encoding of some text; None if it is not text."""
+    import chardet
+
+    # Thousands of digits and repeats would drown the few words that tell. UTF-16 cannot be cut into words.
+    words = dict.fromkeys(word for word in re.split(rb"[\s,;]+", content) if not word.isascii())
+    sample = content[:4] if content.startswith((b"\xff\xfe", b"\xfe\xff")) else b"\n".join([*words, b""])
+    return chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"]
