@@ -46,5 +46,6 @@ experiments:
 
   - name: clusters
     methods:
-      - <<: *proposed
+      - name: kica_kfcmnne
+        params: *pool
         grid: {kica_components: [columns, 10], n_clusters: [2, 4, 8, 16, 32]}

@@ -1,5 +1,6 @@
 """Kernel independent component analysis."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from kcx.methods.core.arrays import Floats
 from kcx.methods.core.checks import RandomState, check_number, count_distinct_rows, random_generator
+from kcx.methods.core.distances import squared_distances
 from kcx.methods.core.frame import Frame
 from kcx.methods.core.threads import blas
 from kcx.methods.ensemble.fastica import unmixing_matrix
@@ -17,6 +19,8 @@ from kcx.methods.ensemble.whitening import RANK_TOLERANCE, whiten
 _MOST_AUTO_COMPONENTS = 100
 _MOST_EXACT_ROWS = 1000
 _MOST_LANDMARKS = 20_000
+# exp(-14) is below one in a million.
+_OUT_OF_REACH = 14.0
 
 
 class KernelICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -108,7 +112,10 @@ class KernelICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         frame = Frame.around(X)
         rows = frame.enter(X)
         count, gamma = self._count_and_gamma(rows, frame.scale)
-        whitening, whitened = whiten(rows, self._landmarks(rows, count, random), gamma, count)
+        landmarks = self._landmarks(rows, count, random)
+        if self.gamma != "auto":
+            _warn_if_narrow(landmarks, gamma)
+        whitening, whitened = whiten(rows, landmarks, gamma, count)
         count = whitened.shape[1]
         starts = random.standard_normal((count, count))
         with blas().limit(limits=1):
@@ -149,3 +156,15 @@ def _principal_variances(rows: Floats) -> Floats:
         products = centred.T @ centred if len(rows) > rows.shape[1] else centred @ centred.T
         variances = np.linalg.eigvalsh(products)[::-1] / len(rows)
     return variances[variances > RANK_TOLERANCE * variances[0]]
+
+
+def _warn_if_narrow(landmarks: Floats, gamma: float) -> None:
+    distances = squared_distances(landmarks[:: 1 + len(landmarks) // 32], landmarks)
+    nearest = distances.min(axis=1, where=distances > 0, initial=np.inf)
+    if 2 * np.count_nonzero(nearest > _OUT_OF_REACH / max(gamma, 1e-300)) > len(nearest):
+        warnings.warn(
+            "gamma is too large for this data: the kernel's width is far below the distance from most rows "
+            "to their nearest, so new rows all get the same features. Lower gamma, or use 'auto'.",
+            UserWarning,
+            stacklevel=4,
+        )

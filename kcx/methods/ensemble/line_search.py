@@ -23,7 +23,7 @@ class Probe(NamedTuple):
 def line_search(
     objective: Objective, start: Probe, direction: Floats, length: float, flatness: float
 ) -> Probe | None:
-    """A lower place, whose slope is at most `flatness` of the start's if one is found. None if none is lower."""
+    """A lower place, if there is one; where possible, with at most `flatness` of the start's slope."""
     best, beyond = start, None
     for _ in range(_MOST_PROBES):
         point = objective.at(start.point.weights + length * direction)

@@ -19,8 +19,9 @@ _FEWEST_VALIDATION_ROWS = 8
 def hold_out(codes: Integers, share: float, random: np.random.Generator) -> Booleans:
     """Mark a share of each class at random. Every class keeps a row, however small it is.
 
-    >>> hold_out(np.array([0, 0, 1, 1, 2]), 0.5, np.random.default_rng(0)).tolist()
-    [False, True, False, True, False]
+    >>> codes = np.array([0, 0, 0, 0, 1, 1, 2])
+    >>> codes[hold_out(codes, 0.5, np.random.default_rng(0))].tolist()
+    [0, 0, 1]
     """
     sizes = np.bincount(codes)
     ends = np.cumsum(sizes)

@@ -1,6 +1,5 @@
 """Kernel PCA whitening, equations 3 to 13 of the paper: exact, or by Nyström's method."""
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,7 +43,6 @@ def whiten(rows: Floats, landmarks: Floats, gamma: float, count: int) -> tuple[K
     exact = len(landmarks) == len(rows)
     with blas().limit(limits=1):
         gram = gaussian_kernel(landmarks, landmarks, gamma)
-        _warn_if_narrow(gram)
         means = gram.mean(axis=0)
         gram -= means
         gram -= (means - means.mean())[:, None]
@@ -97,14 +95,3 @@ def _subspace_iteration(matrix: Floats, count: int) -> tuple[Floats, Floats] | N
         if (np.linalg.norm(image @ rotation - vectors * values, axis=0) <= 1e-9 * values).all():
             return values, vectors
     return None
-
-
-def _warn_if_narrow(gram: Floats) -> None:
-    near, equal = np.count_nonzero(gram > 1e-6), np.count_nonzero(gram == 1.0)
-    if near - equal < len(gram) / 2 and near < gram.size:
-        warnings.warn(
-            "gamma is too large for this data: the kernel's width is below the distance between most rows "
-            "and their nearest, so new rows all get the same features. Lower gamma, or use 'auto'.",
-            UserWarning,
-            stacklevel=4,
-        )

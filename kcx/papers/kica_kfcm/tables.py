@@ -37,7 +37,7 @@ def tables(results: Results) -> Iterator[Table]:
     if any(description.rows for description in results.datasets.values()):
         yield _datasets(results)
     if main:
-        yield _by_dataset(main, "table2-error", "Table 2: test error rate", [_LOST])
+        yield _by_dataset(main, "table2-error", "Table 2: test error rate", [_LOST, *_merged_clusters(main)])
         yield _stability(main)
         yield replace(
             summary_table(main, "main", "Each ensemble's voters", _COLUMNS, [_COLLAPSE]), in_terminal=False
@@ -54,6 +54,21 @@ def tables(results: Results) -> Iterator[Table]:
             sweep, "clusters", "Error against the number of clusters", _COLUMNS, [_COLLAPSE]
         )
         yield replace(table, in_terminal=False)
+
+
+def _merged_clusters(results: Results) -> list[str]:
+    """A note on how many clusterings came within a tenth of having no clusters at all."""
+    merged = [
+        coefficient * cell.params["n_clusters"] < 1.1
+        for cell in results
+        if cell.params.get("n_clusters", 0) > 1
+        for coefficient in cell.values("partition_coefficient").values()
+    ]
+    note = (
+        f"In {sum(merged)} of {len(merged)} trials that cluster, all memberships are nearly equal, so the "
+        "clusters mean little. m: auto with gamma: auto keeps them apart."
+    )
+    return [note] if any(merged) else []
 
 
 def _datasets(results: Results) -> Table:
@@ -79,9 +94,9 @@ def _by_method(
     groups: dict[tuple[str, ...], list[Cell]] = {}
     for cells in results.by("protocol").values():
         for cell in cells:
-            names = (cell.title, protocol_label(results, cell))
-            groups.setdefault(names[: 1 + leaky], []).append(cell)
-    keys = ["Method", "Protocol"][: 1 + leaky]
+            names = (protocol_label(results, cell), cell.title) if leaky else (cell.title,)
+            groups.setdefault(names, []).append(cell)
+    keys = ["Protocol", "Method"] if leaky else ["Method"]
     rows = [[*names, *entries(cells)] for names, cells in groups.items()]
     return Table(name, title, [*keys, *header], rows, len(keys), leak_notes(results))
 
@@ -121,7 +136,7 @@ def _stability(results: Results) -> Table:
         results, "table2-stability", "Table 2: stability", ["n", "Mean error rate", "ε"], entries
     )
     covered = ", ".join(dataset_label(results, name) for name in datasets) or "no dataset"
-    note = f"ε is the highest error rate less the lowest, and grows with n. Both columns are means over {covered}."
+    note = f"ε is the highest error rate less the lowest, and grows with n. Means are over {covered}."
     return replace(table, notes=[note, *table.notes])
 
 

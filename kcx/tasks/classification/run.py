@@ -56,7 +56,10 @@ def _run_ensemble(trial: Trial, ensemble: KFCMEnsembleClassifier) -> Outcome:
     pool, training_seconds = _once(
         trial, key, lambda: ensemble.train_pool(X[known], examples.codes[known], X if leak else None)
     )
-    predicted, seconds = timed(lambda: ensemble.select_from(pool).predict(X[examples.tested]))
+    with warnings.catch_warnings():
+        # The paper's settings merge clusters as a rule. The partition coefficient reports it.
+        warnings.filterwarnings("ignore", ".*clusters have merged")
+        predicted, seconds = timed(lambda: ensemble.select_from(pool).predict(X[examples.tested]))
     metrics = _scores(examples, predicted) | {
         "selected": len(ensemble.selected_),
         "iterations": float(np.mean([network.n_iter_ for network in pool.networks])),
