@@ -1,0 +1,56 @@
+"""Predict the rows of a file, a block at a time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from kcx.common.errors import InputError
+from kcx.data.assembly import stream
+from kcx.data.readers import open_table
+from kcx.data.readers.table import Table
+from kcx.data.source import Source
+from kcx.methods.core.threads import spans
+from kcx.models.model import Model
+
+_BLOCK_CELLS = 2**19  # of the estimator's input or output, which may be far wider than the file
+
+
+def predict_file(stored: Any, source: Source) -> Iterator[pd.DataFrame]:
+    """The predictions of a model or a bare estimator, in the order of the file's rows."""
+    known = stored.columns if isinstance(stored, Model) else getattr(stored, "feature_names_in_", ())
+    table = open_table(Path(str(source.path)), source, list(known), whole=False)
+    if isinstance(stored, Model):
+        model = stored
+    elif len(known) or len(table.names) == stored.n_features_in_:
+        model = Model.around(stored, list(known) or table.names)
+    else:
+        raise InputError(
+            f"{table.place} has {len(table.names)} columns, but this estimator was fitted to an array of "
+            f"{stored.n_features_in_}, with no names to match them by"
+        )
+    if source.header is False and len(table.names) == len(model.columns):
+        table = _renamed(table, model.columns)
+    steps = model.preprocessor
+    numeric = [*steps.numeric, *filter(table.named, model.optional_columns)]
+    size = 0
+    for rows in stream(table, numeric, steps.categorical):
+        rows.index += 1  # for messages
+        if not size:
+            widest = max(model.predict_table(rows.iloc[:0]).shape[1], model.estimator.n_features_in_)
+            size = max(_BLOCK_CELLS // widest, 64)
+        for start, stop in spans(len(rows), size):
+            yield model.predict_table(rows.iloc[start:stop])
+
+
+def _renamed(table: Table, names: Sequence[str]) -> Table:
+    """The same cells, under these names."""
+    old, new = dict(zip(names, table.names, strict=True)), dict(zip(table.names, names, strict=True))
+    return replace(
+        table,
+        names=list(names),
+        blocks=lambda numeric: table.blocks({old[name] for name in numeric}),
+        numeric={new[name] for name in table.numeric},
+    )
