@@ -1,6 +1,7 @@
 """`kcx report`, and the printing of results that `kcx run` shares."""
 
 import sys
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -25,6 +26,10 @@ class Format(StrEnum):
     latex = "latex"
 
 
+# In these the verdicts are part of the results. In the others they are a message.
+_FOR_READING = (Format.table, Format.markdown)
+
+
 def report(
     folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Results folders.")],
     out: Annotated[
@@ -34,7 +39,7 @@ def report(
         ),
     ] = None,
     format: Annotated[Format, typer.Option(help="What to print.")] = Format.table,
-    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print no messages or verdicts.")] = False,
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="No remarks.")] = False,
 ) -> None:
     """Rebuild tables and report from stored trials.
 
@@ -46,7 +51,7 @@ def report(
     for path in (path for snapshot in snapshots for path in snapshot.damaged):
         say(f"warning: {path} is damaged and was left out; `kcx run` computes it again", "yellow")
     runs = [snapshot.results for snapshot in snapshots]
-    if len(runs) > 1 and format in (Format.table, Format.markdown):
+    if len(runs) > 1 and format in _FOR_READING:
         _show_overview(runs, format)
     else:
         show(runs, format, quiet=quiet)
@@ -63,11 +68,14 @@ def show(results: list["Results"], format: Format, *, quiet: bool = False) -> No
     if tidy:
         sys.stdout.write(tidy(results))
     reports = [] if tidy and quiet else [gather(each) for each in results]
+    said: set[str] = set()
     for table in (table for contents in reports for table in contents.tables):
         if table.in_terminal and not tidy:
-            _show_table(table, format)
-    for contents in [] if quiet else reports:
-        _show_verdicts(contents, format)
+            _show_table(replace(table, notes=[note for note in table.notes if note not in said]), format)
+            said.update(table.notes if format is Format.table else ())
+    if format in _FOR_READING or not quiet:
+        for contents in reports:
+            _show_verdicts(contents, format)
 
 
 def _show_overview(runs: list["Results"], format: Format) -> None:
@@ -97,11 +105,11 @@ def _show_table(table: "Table", format: Format) -> None:
 def _show_verdicts(contents: "Contents", format: Format) -> None:
     from kcx.report.escaping import markdown, one_line
     from kcx.report.layout import GAP, wrap
-    from kcx.report.summary import verdict_lines, verdict_title
+    from kcx.report.summary import verdict_summary
 
     if not contents.judgements:
         return
-    title, lines = verdict_title(contents), verdict_lines(contents)
+    title, lines = verdict_summary(contents)
     if format is Format.markdown:
         items = "".join(f"- **{verdict}:** {markdown(text)}\n" for verdict, text in lines)
         print(f"### {markdown(title)}\n\n{items}")

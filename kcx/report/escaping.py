@@ -1,10 +1,10 @@
 """Keep text as text in CSV, Markdown and LaTeX."""
 
 import csv
-import io
 import re
 import unicodedata
 from collections.abc import Iterable
+from types import SimpleNamespace
 
 from kcx.common.names import printable
 
@@ -56,10 +56,11 @@ def unguard_cell(text: str) -> str:
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
     """Rows as CSV, with text guarded and numbers in full."""
-    out = io.StringIO()
     guarded = ([guard_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    csv.writer(out, lineterminator="\n").writerows(guarded)
-    return out.getvalue()
+    lines: list[str] = []
+    # The writer quotes a carriage return only if its own lines end in one.
+    csv.writer(SimpleNamespace(write=lines.append)).writerows(guarded)
+    return "".join(line.removesuffix("\r\n") + "\n" for line in lines)
 
 
 def markdown(text: str) -> str:

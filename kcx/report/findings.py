@@ -132,7 +132,9 @@ class Examiner:
         allowed = tolerance(published, stats.deviation(values), runs)
         low, high = float(published) - allowed, float(published) + allowed
         found = stats.estimate(values, self._overlap([series]))
-        finding = replace(finding, measured=f"{finding.measured} ± {allowed:.2g}", tolerance=allowed)
+        finding = replace(
+            finding, measured=f"{finding.measured} (tolerance {allowed:.2g})", tolerance=allowed
+        )
         return _decide(finding, float(not low <= found.mean <= high), found.p_outside(low, high))
 
     def _single(self, check: Matches | Within) -> Finding:
@@ -220,8 +222,11 @@ class Examiner:
 
 
 def _described(measured: str, n: int, paired: Paired, *, count: bool) -> Finding:
-    if count:
-        measured += ", tied on every seed" if paired.tied else f", lower on {paired.below} of {n} seeds"
+    if paired.tied:
+        measured += "; tied on every seed"
+    elif count:
+        side, seeds = ("lower", paired.below) if paired.below >= paired.above else ("higher", paired.above)
+        measured += f"; the first is {side} on {seeds} of {n} seeds"
     finding = Finding(measured, n, test=paired.test)
     if paired.shift is None:
         return finding

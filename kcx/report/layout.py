@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from rich.cells import cell_len, chop_cells
 
@@ -53,7 +54,13 @@ class TextColumn:
     texts: list[str]
     numeric: bool  # set flush right, and never wrapped
 
-    @property
+    @cached_property
+    def longest_word(self) -> int:
+        return max(
+            (cell_len(word) for text in {self.header, *self.texts} for word in text.split()), default=1
+        )
+
+    @cached_property
     def width(self) -> int:
         """What the column needs with its header wrapped."""
         widest = max(map(cell_len, self.texts), default=0)
@@ -92,31 +99,46 @@ Panel = list[tuple[TextColumn, int]]
 
 def panels(columns: Sequence[TextColumn], n_keys: int, width: int) -> list[Panel]:
     """Split columns into panels no wider than `width`. Each repeats the keys, wrapped if they are long."""
-    keys, values = columns[:n_keys], columns[n_keys:]
-    groups: list[Panel] = []
-    for column in values:
+    groups: list[Panel] = []  # a published figure stays beside its own column
+    for column in columns[n_keys:]:
         if not groups or "published" not in column.header.lower() or len(groups[-1]) > 1:
             groups.append([])
         groups[-1].append((column, column.width))
 
-    def room(group: Panel) -> int:
-        return sum(needed + GAP for _, needed in group)
+    whole = width - sum(map(_room, groups))
+    keys = _narrowed(columns[:n_keys], whole, lambda column: max(column.longest_word, column.width * 2 // 3))
+    if _room(keys) - GAP > whole:
+        widest = max(map(_room, groups), default=0)
+        keys = _narrowed(columns[:n_keys], width - widest, lambda column: _NARROWEST_KEY)
 
-    key_widths = [column.width for column in keys]
-    spare = width - max(map(room, groups), default=0)
-    wrappable = [i for i, column in enumerate(keys) if not column.numeric]
-    while wrappable and total_width(key_widths) > spare:
-        widest = max(wrappable, key=key_widths.__getitem__)
-        if key_widths[widest] <= _NARROWEST_KEY:
-            break
-        key_widths[widest] -= 1
+    # The tightest packing that needs no more panels is the most even one.
+    room = width - _room(keys) + GAP
+    fewest = len(_packed(groups, room))
+    packings = (_packed(groups, limit) for limit in range(min(room, 0), room + 1))
+    packing = next(each for each in packings if len(each) == fewest)
+    return [_with_spare_room(keys + panel, width) for panel in packing]
 
+
+def _room(panel: Panel) -> int:
+    return sum(given + GAP for _, given in panel)
+
+
+def _narrowed(keys: Sequence[TextColumn], width: int, floor: Callable[[TextColumn], int]) -> Panel:
+    """Take from the widest text columns until the keys fit or none can give more."""
+    widths = [column.width for column in keys]
+    floors = [column.width if column.numeric else floor(column) for column in keys]
+    while total_width(widths) > width and (able := [i for i, w in enumerate(widths) if w > floors[i]]):
+        widths[max(able, key=widths.__getitem__)] -= 1
+    return list(zip(keys, widths, strict=True))
+
+
+def _packed(groups: Sequence[Panel], room: int) -> list[Panel]:
     found: list[Panel] = [[]]
     for group in groups:
-        if found[-1] and total_width(key_widths) + room(found[-1] + group) > width:
+        if found[-1] and _room(found[-1] + group) > room:
             found.append([])
         found[-1] += group
-    return [_with_spare_room([*zip(keys, key_widths, strict=True), *panel], width) for panel in found]
+    return found
 
 
 def _with_spare_room(panel: Panel, width: int) -> Panel:

@@ -28,19 +28,19 @@ class JudgedCheck:
 
     @property
     def effect(self) -> str:
-        """Such as "difference 0.02 (95% interval 0.01 to 0.03)"."""
+        """Such as "difference 0.02, 95% interval 0.01 to 0.03"."""
         found = self.finding
         if found.effect is None or found.interval is None:
             return ""
         low, high = map(figure, found.interval)
-        reach = (
-            "on every seed" if found.interval[0] == found.interval[1] else f"(95% interval {low} to {high})"
+        interval = "no spread over seeds" if low == high else f"95% interval {low} to {high}"
+        return (
+            interval if found.effect_is == "mean" else f"{found.effect_is} {figure(found.effect)}, {interval}"
         )
-        return f"{found.effect_is} {figure(found.effect)} {reach}"
 
     def __str__(self) -> str:
-        tested = f"n = {self.finding.n}" if self.finding.test else ""
-        return "; ".join(filter(None, [self.finding.measured, self.effect, tested]))
+        tested = f"{self.effect} (n={self.finding.n})".lstrip() if self.finding.test else ""
+        return "; ".join(filter(None, [self.finding.measured, tested]))
 
     def as_json(self) -> dict[str, Any]:
         found = {name: json_number(value) for name, value in asdict(self.finding).items()}

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from rich.cells import cell_len
@@ -89,9 +89,12 @@ def test_latex_compiles_and_fits_the_page(tmp_path):
     assert all(name in text for name in ("<b>x</b>", "[red]", "$x$", r"\input{x}"))
 
 
-NAMES = st.one_of(st.sampled_from([*HOSTILE, "NA", "007", "-1", "a\rb"]), st.text(min_size=1))
+NAMES = st.one_of(
+    st.sampled_from([*HOSTILE, "NA", "007", "-1", "a\rb"]), st.text("a=+-@'\" ,\t\r\n1é", min_size=1)
+)
 
 
+@example("a\rb", "'=x", [math.inf, 5e-324])
 @given(NAMES, NAMES, st.lists(st.floats(allow_nan=False), min_size=1, max_size=3))
 def test_trials_csv_reads_back_exactly(tmp_path_factory, dataset, name, values):
     found = cell(name, [{name: value} for value in values] + [None], dataset, text=name)
