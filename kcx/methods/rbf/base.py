@@ -23,7 +23,7 @@ from kcx.methods.rbf.columns import Columns
 from kcx.methods.rbf.lloyd import Clusters
 from kcx.methods.rbf.network import HiddenLayer, Network
 from kcx.methods.rbf.selection import best_scale, grow
-from kcx.methods.rbf.weights import fit_network
+from kcx.methods.rbf.weights import TrainingSet, fit_network
 from kcx.methods.rbf.widths import distances_between
 
 # The rows that a hidden layer is designed on, and those among them that centres are seeded from.
@@ -63,9 +63,7 @@ class RBFNetwork(MultiOutputMixin, RegressorMixin, BaseEstimator, ABC):
     def _scale(self) -> float | str:
         return self.width_scale
 
-    def _refine(
-        self, network: Network, rows: Floats, targets: Floats, random: np.random.Generator
-    ) -> Network:
+    def _refine(self, network: Network, data: TrainingSet, random: np.random.Generator) -> Network:
         return network
 
     def _check_parameters(self) -> None:
@@ -92,13 +90,15 @@ class RBFNetwork(MultiOutputMixin, RegressorMixin, BaseEstimator, ABC):
             most = int(self.n_centers)
             check_distinct_rows("n_centers", most, rows)
         seed = int(random_generator(self.random_state).integers(2**62))
-        index, sample = sample_rows(rows, self._sample_size(len(rows), most), most, seed)
+        index, picked = sample_rows(rows, self._sample_size(len(rows), most), most, seed)
+        everything = TrainingSet(rows, targets)
+        sample = everything if picked is rows else TrainingSet(picked, targets[index])
         if self.n_centers == "auto":
             cache = cache or CenterCache()
 
         def fit_size(size: int) -> Network:
-            network = self._design(sample, targets[index], size, seed, cache)
-            return network if sample is rows else fit_network(network.layer, rows, targets, self.ridge)
+            network = self._design(sample, size, seed, cache)
+            return network if sample is everything else fit_network(network.layer, everything, self.ridge)
 
         if self.n_centers == "auto":
             network, growth = grow(fit_size, most)
@@ -126,25 +126,23 @@ class RBFNetwork(MultiOutputMixin, RegressorMixin, BaseEstimator, ABC):
             size *= 2
         return size
 
-    def _design(
-        self, rows: Floats, targets: Floats, size: int, seed: int, cache: CenterCache | None
-    ) -> Network:
+    def _design(self, data: TrainingSet, size: int, seed: int, cache: CenterCache | None) -> Network:
         if self.subsample:
             placement = Placement(self._init(), seed, _CANDIDATES, tol=_ROUGH_TOLERANCE)
         else:
             placement = Placement(self._init(), seed, None)
-        clusters = placement.cluster(rows, size, cache)
+        clusters = placement.cluster(data.rows, size, cache)
         between, random = distances_between(clusters.centers), np.random.default_rng([seed, 0, size])
         widths = self._widths(clusters, between, random)
 
         def fit(scale: float) -> Network:
-            return fit_network(HiddenLayer(clusters.centers, scale * widths), rows, targets, self.ridge)
+            return fit_network(HiddenLayer(clusters.centers, scale * widths), data, self.ridge)
 
         if self._scale() == "auto":
             network = best_scale(fit, _FIRST_REACH * float(np.median(between.min(axis=1) / widths)))
         else:
             network = fit(float(self._scale()))
-        return self._refine(network, rows, targets, random)
+        return self._refine(network, data, random)
 
     def _publish(self, network: Network, growth: list[tuple[int, float]]) -> None:
         self._network, unit = network, self._inputs.unit
@@ -170,7 +168,7 @@ class RBFNetwork(MultiOutputMixin, RegressorMixin, BaseEstimator, ABC):
         if reached.mean() < 0.5:
             warnings.warn(
                 f"the width (median {np.median(self.widths_):.3g}) is far too small: most rows reach no "
-                "hidden unit and get a constant prediction. Leave gamma unset and width_scale at 'auto'",
+                "hidden unit and get a constant prediction. By default, the width is chosen from the data",
                 stacklevel=3,
             )
 

@@ -79,7 +79,7 @@ class Placement:
 
 
 def sample_rows(rows: Floats, size: int, n_distinct: int, seed: int) -> tuple[Any, Floats]:
-    """An index and the rows it picks: `size` at random, and more if fewer than `n_distinct` of them differ."""
+    """An index and its rows: `size` at random, and more if fewer than `n_distinct` of those differ."""
     if size >= len(rows):
         return slice(None), rows
     random = np.random.default_rng([seed, len(rows)])

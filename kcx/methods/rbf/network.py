@@ -1,6 +1,7 @@
 """The network itself: Gaussian hidden units (eq. 1) and a linear output (eq. 2)."""
 
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -8,13 +9,18 @@ import numpy as np
 
 from kcx.methods.core.arrays import Floats
 from kcx.methods.core.distances import gaussian_kernel
-from kcx.methods.core.threads import spans, thread_map
+from kcx.methods.core.threads import blas, spans, thread_count, thread_map
 
 Value = TypeVar("Value")
 
 # A block of hidden outputs stays in the second-level cache. A thread takes many blocks at a time.
 _BLOCK_CELLS = 2**15
 _BLOCKS_PER_THREAD = 32
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """BLAS rounds differently on more threads, and gains nothing from them on matrices of this size."""
+    return blas().limit(limits=1) if thread_count() > 1 else nullcontext()
 
 
 @dataclass(frozen=True)
@@ -33,7 +39,10 @@ class HiddenLayer:
         blocks = [slice(*span) for span in spans(n_rows, size)]
         groups = [blocks[slice(*span)] for span in spans(len(blocks), _BLOCKS_PER_THREAD)]
         for span in spans(len(groups), 16):  # so that few results are held at once
-            yield from thread_map(function, groups[slice(*span)])
+            batch = groups[slice(*span)]
+            with one_blas_thread() if len(batch) == 1 else nullcontext():
+                results = thread_map(function, batch)
+            yield from results
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from kcx.methods.core.checks import RandomState, check_choice, check_number
 from kcx.methods.rbf.base import RBFNetwork
 from kcx.methods.rbf.centers import INITS
 from kcx.methods.rbf.lloyd import Clusters
-from kcx.methods.rbf.network import Network
+from kcx.methods.rbf.network import HiddenLayer, Network
 from kcx.methods.rbf.sensitivity import restructure
-from kcx.methods.rbf.weights import fit_network
+from kcx.methods.rbf.weights import TrainingSet, fit_network
 from kcx.methods.rbf.widths import WIDTH_RULES, common_widths, variance_widths
 
 
@@ -30,8 +30,9 @@ class KVRBFRegressor(RBFNetwork):
         Where growth ends at the latest. It also ends at half the number of rows.
     init : {"density", "density-draw", "k-means++", "greedy-k-means++"}
         How centres are seeded; see `MKMeans`.
-    width_rule : {"smooth", "max", "mean", "sum", "common"}
+    width_rule : {"auto", "smooth", "max", "mean", "sum", "common"}
         ε is √((S / mean S + 1) / 2), S / max S, S / mean S or S / ΣS. "common" is the classic width.
+        "auto" is "smooth", unless giving every unit the mean of those widths has the lower error.
     width_scale : float or "auto"
         Multiplies every width.
     ridge : float or "auto"
@@ -73,7 +74,7 @@ class KVRBFRegressor(RBFNetwork):
         *,
         max_centers: int = 256,
         init: str = "density",
-        width_rule: str = "smooth",
+        width_rule: str = "auto",
         width_scale: float | str = "auto",
         ridge: float | str = "auto",
         scale_columns: bool = True,
@@ -95,7 +96,7 @@ class KVRBFRegressor(RBFNetwork):
     def _check_parameters(self) -> None:
         super()._check_parameters()
         check_choice("init", self.init, INITS)
-        check_choice("width_rule", self.width_rule, WIDTH_RULES)
+        check_choice("width_rule", self.width_rule, ("auto", *WIDTH_RULES))
 
     def _init(self) -> str:
         return self.init
@@ -103,7 +104,14 @@ class KVRBFRegressor(RBFNetwork):
     def _widths(self, clusters: Clusters, between: Floats, random: np.random.Generator) -> Floats:
         if self.width_rule == "common":
             return common_widths(between)
-        return variance_widths(clusters, between, self.width_rule)
+        return variance_widths(clusters, between, "smooth" if self.width_rule == "auto" else self.width_rule)
+
+    def _refine(self, network: Network, data: TrainingSet, random: np.random.Generator) -> Network:
+        if self.width_rule != "auto":
+            return network
+        centers, widths = network.layer.centers, network.layer.widths
+        even = fit_network(HiddenLayer(centers, np.full(len(widths), widths.mean())), data, self.ridge)
+        return even if even.error < network.error else network
 
 
 class RBFRegressor(RBFNetwork):
@@ -212,9 +220,7 @@ class VSRBFRegressor(RBFNetwork):
     def _widths(self, clusters: Clusters, between: Floats, random: np.random.Generator) -> Floats:
         return common_widths(between) * 2 ** random.uniform(-1, 1, len(between))
 
-    def _refine(
-        self, network: Network, rows: Floats, targets: Floats, random: np.random.Generator
-    ) -> Network:
+    def _refine(self, network: Network, data: TrainingSet, random: np.random.Generator) -> Network:
         return restructure(
-            network, rows, lambda layer: fit_network(layer, rows, targets, self.ridge), self.n_rounds, random
+            network, data.rows, lambda layer: fit_network(layer, data, self.ridge), self.n_rounds, random
         )

@@ -29,7 +29,7 @@ def best_scale(fit: Callable[[float], Network], start: float) -> Network:
 
 
 def grow(fit: Callable[[int], Network], most: int) -> tuple[Network, list[tuple[int, float]]]:
-    """Add units until the error stops falling. Return the best network, and each size tried with its error."""
+    """Add units until the error stops falling. Return the best network, and each size with its error."""
     size = min(_FIRST_SIZE, most)
     best, misses = fit(size), 0
     history = [(size, best.error)]

@@ -37,7 +37,7 @@ def restructure(
     rounds: int,
     random: np.random.Generator,
 ) -> Network:
-    """Trade the least sensitive unit for a split of the most. If the error rises, undo it and try the next."""
+    """Trade the least sensitive unit for a split of the most. If the error rises, try the next pair."""
     failures = 0
     for _ in range(rounds):
         if failures == 0:

@@ -52,8 +52,8 @@ def run(trial: Trial) -> Outcome:
         "train_mse": _mean_square(_errors(model, split.X_train, split.y_train)),
         "max_error": float(np.abs(errors).max()),
     }
-    if hasattr(model, "n_centers_"):
-        metrics["centers"] = model.n_centers_
+    if isinstance(model, RBFNetwork):
+        metrics |= {"centers": model.n_centers_, "first_centers": model.growth_[0, 0]}
     traces = {}
     if "grid_axes" not in extras:
         metrics |= {"n_train": len(split.y_train), "n_test": len(split.y_test)}
@@ -97,4 +97,4 @@ def _fit_traces(model: Any, errors: np.ndarray, axes: list[np.ndarray]) -> dict[
         "ranges": [[axis[0], axis[::_TRACE_STEP][-1]] for axis in axes],
         "errors": np.vectorize(lambda error: float(f"{error:.4g}"))(thinned),
     }
-    return traces | ({"growth": model.growth_} if hasattr(model, "growth_") else {})
+    return traces | ({"growth": model.growth_} if isinstance(model, RBFNetwork) else {})
