@@ -77,5 +77,5 @@ def test_zero_length_and_tied_edges():
 def test_impossible_counts_are_refused():
     with pytest.raises(ValueError, match="2 distinct rows"):
         MaxTreeClustering(3).fit([[0], [0], [5], [5]])
-    with pytest.raises(ValueError, match="n_clusters=3 .* min_cluster_size=3"):
+    with pytest.raises(ValueError, match=r"n_clusters=3 .* min_cluster_size=3"):
         MaxTreeClustering(3, min_cluster_size=3).fit(B)

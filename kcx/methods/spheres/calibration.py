@@ -57,7 +57,7 @@ def passing_depth(depths: Floats, weights: Floats, rate: float) -> float:
     """The depth below which a share `rate` of new rows fall, given the depths of held-out rows.
 
     The k-th lowest of n is undercut by k / (n + 1) of new rows. Below the lowest, the tail of the
-    logarithm is taken to be exponential.
+    logarithm is taken to be exponential, with allowance for how few rows its scale is estimated from.
     """
     order = np.argsort(depths)
     logs, n = np.log(np.maximum(depths[order], _LEAST_DEPTH)), len(depths)
@@ -66,7 +66,8 @@ def passing_depth(depths: Floats, weights: Floats, rate: float) -> float:
     if rate >= shares[0]:
         return math.exp(np.interp(rate, shares, logs))
     k = min(max(3, n // 5), n - 1)
-    return math.exp(logs[0] - np.mean(logs[k] - logs[:k]) * math.log(shares[0] / rate))
+    reach = np.sum(logs[k] - logs[:k]) * ((shares[: k + 1] / rate) ** (1 / k) - 1)
+    return math.exp(np.min(logs[: k + 1] - reach))
 
 
 def choose_gamma(rows: Rows, nu: float, solver: Solver, random: np.random.Generator) -> float:

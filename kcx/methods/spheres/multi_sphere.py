@@ -178,7 +178,7 @@ class MultiSphereSVDD(SphereDetector):
         return self
 
     def nearest_sphere(self, X: ArrayLike) -> Integers:
-        """The sphere that holds each row deepest or, if none holds it, that has the nearest support vector."""
+        """The sphere that holds each row deepest or, if none holds it, with the nearest support vector."""
         rows = self._working_rows(X)
         margins = self._each_margin(rows)
         nearest, outside = margins.argmax(axis=0), margins.max(axis=0) < 0

@@ -66,7 +66,7 @@ class Rows:
 
 
 def upper_bounds(weights: Floats, C: float | Floats) -> Floats:
-    """C times the weights. A bound of 1 cannot bind, so it is raised: its row then never counts as outside."""
+    """C times the weights. A bound of 1 cannot bind, so it is raised: its row never counts as outside."""
     upper = weights * C
     upper[upper == 1.0] = 1.0 + 1e-9
     return upper

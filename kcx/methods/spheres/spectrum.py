@@ -23,7 +23,7 @@ def normalised_spectrum(signals: ArrayLike) -> Floats:
     rows = np.asarray(signals, dtype=np.float64)
     if rows.ndim != 2 or rows.shape[1] < _FEWEST_SAMPLES:
         raise ValueError(
-            f"a spectrum needs one signal a row, of at least {_FEWEST_SAMPLES} samples; got shape {rows.shape}"
+            f"a spectrum needs a signal a row, of at least {_FEWEST_SAMPLES} samples; got shape {rows.shape}"
         )
     if not np.isfinite(rows).all():
         raise ValueError("a spectrum needs finite samples; the signals hold NaN or infinity")

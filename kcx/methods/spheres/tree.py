@@ -88,7 +88,7 @@ class MaxTree:
         inner = [lengths for lengths in inner if len(lengths)]
         if not inner:
             # Two repeated rows are clusters if there is little else, and otherwise neighbours on a grid.
-            return np.count_nonzero(self.lengths) <= MOST_CLUSTERS
+            return int(np.count_nonzero(self.lengths)) <= MOST_CLUSTERS
         if all(self.lengths[edge] > _longest_by_chance(lengths, len(self.order)) for lengths in inner):
             return True
         if len(inner) < 2 or any(self.lengths[edge] <= _LEAST_GAP * lengths.mean() for lengths in inner):
