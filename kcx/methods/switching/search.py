@@ -11,10 +11,7 @@ from kcx.methods.core.arrays import Booleans, Floats
 from kcx.methods.switching.coordinates import Lines, whiten
 from kcx.methods.switching.mixture import SHARE, VARIANCE, fanning, improve, seed_line
 
-MOST_REGIMES = 10
-# The search sees a sample of this many rows, or of this many for each coefficient of a line.
-_SAMPLE = 2000
-_SAMPLE_PER_COEFFICIENT = 100
+_MOST_REGIMES = 10
 _SUBSETS = 30
 # Seeded lines are tried with these multiples of the typical variance and of an even share of the rows.
 _SEEDS = ((0.5, 1.0), (0.1, 0.5), (0.02, 0.25), (1.0, 0.03))
@@ -24,6 +21,8 @@ _FINAL_STEPS = 60
 _GAIN_PER_ROW = 1e-4
 # The search for the number of regimes ends when this many more lines have brought nothing.
 _PATIENCE = 2
+# A regime that is counted has this many more rows than coefficients: a few outliers often align by chance.
+_SPARE_ROWS = 8
 # An outlier is further from every line than this many of that line's scales.
 _REACH = 6.0
 
@@ -54,7 +53,7 @@ def find_regimes(
     X: Floats, y: Floats, count: int | None, trim: float, n_init: int, random: np.random.Generator
 ) -> Regimes:
     """The likeliest `count` lines; for None, as many as the integrated classification likelihood favours."""
-    size = max(_SAMPLE, _SAMPLE_PER_COEFFICIENT * (X.shape[1] + 1))
+    size = _sample_size(X.shape[1] + 1)
     if len(X) > size:
         rows = random.choice(len(X), size, replace=False)
         X, y = X[rows], y[rows]
@@ -65,9 +64,15 @@ def find_regimes(
     return Regimes(basis.lines(mixture[:, :VARIANCE]), mixture[:, VARIANCE])
 
 
+def _sample_size(coefficients: int) -> int:
+    """The most rows that the search looks at. Lines with many coefficients need more."""
+    return max(2000, min(100 * coefficients, 5000), 20 * coefficients)
+
+
 def _step(y: Floats) -> float:
     """The step to which y was rounded. Without it each value of a rating would be a perfect, flat regime."""
-    gaps = np.diff(np.unique(y))
+    gaps = np.diff(np.sort(y))
+    gaps = gaps[gaps > 1e-6]
     return float(gaps.min()) if 2 <= len(gaps) < len(y) / 2 else 0.0
 
 
@@ -95,7 +100,7 @@ class _Search:
 
     def with_any_count(self) -> _Candidate:
         # A regime needs about twice as many rows as it has coefficients.
-        most = max(min(MOST_REGIMES, self.n_rows // (2 * self.q + 2)), 1)
+        most = max(min(_MOST_REGIMES, self.n_rows // (2 * self.q + 2)), 1)
         size = 1
         while size < most and size - max(self._favourite(False), self._favourite(True)) < _PATIENCE:
             self._grow(size)
@@ -106,9 +111,12 @@ class _Search:
 
     def _favourite(self, classified: bool) -> int:
         """The number of lines with the best BIC or, if `classified`, ICL, corrected for few rows."""
+        smallest = min((self.q + _SPARE_ROWS) / self.n_rows, 0.25)
 
         def score(size: int) -> float:
             candidate, parameters = self.best[size], size * (self.q + 2)
+            if size > 1 and candidate.mixture[:, SHARE].min() < smallest:
+                return -math.inf
             few_rows = parameters * (parameters + 1) / max(self.n_rows - parameters - 1, 1)
             likelihood = candidate.classified if classified else candidate.likelihood
             return likelihood - parameters * math.log(self.n_rows) / 2 - few_rows

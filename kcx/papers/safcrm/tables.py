@@ -114,9 +114,9 @@ def _held_out_table(results: Results, dataset: str) -> Table:
     notes = [
         "The true lines are unknown, so methods are scored on held-out rows. A method with no n_components "
         "of its own gets the number of regimes that kcx's defaults choose on the seed's training rows.",
-        "Perplexity is the width of the range of y that a method's lines leave open; spare lines do not "
-        "lower it. Test MSE is for one prediction from the inputs alone. The paper's MSE, to the nearest "
-        "line, falls with every added line, so only trials.csv has it.",
+        "Perplexity is the width of the range of y that a method's lines leave open, which does not "
+        "reward spare lines. Test MSE is for one prediction from the inputs alone. The paper's MSE, to the "
+        "nearest line, falls with every added line, so only trials.csv has it.",
     ]
     title = f"Held-out rows of {dataset_label(results, dataset)}"
     return summary_table(results, f"held-out-{dataset}", title, columns, notes)
