@@ -34,6 +34,7 @@ class About(BaseModel):
     targets: list[str]
     ignored: list[str] = []
     categorical: list[str]
+    arff: bool = False  # the file is ARFF, not CSV
     sha256: str = ""
 
 
@@ -41,8 +42,8 @@ def open_repository_set(source: Source, target_kind: TargetKind, search: Search)
     refuse_options(source, source.label, "a UCI or OpenML set", "separator", "header", "sheet")
     repository, number = ("uci", source.uci) if source.uci else ("openml", source.openml)
     path, about = require_repository_file(repository, number or 0, search)
-    table = open_table(path, Source(separator=",", header=True))
-    textual = set(map(tidy, about.categorical))
+    table = open_table(path, Source() if about.arff else Source(separator=",", header=True))
+    textual = table.textual | set(map(tidy, about.categorical))
     table = replace(table, place=source.label, numeric=table.numeric - textual, textual=textual)
     if source.target is None and len(about.targets) > 1:
         raise InputError(f"{source.label} has several targets; set `target` to one of {about.targets}")
@@ -150,18 +151,29 @@ def _uci_export(facts: dict[str, Any], search: Search) -> tuple[bytes, About]:
 
 def _from_openml(number: int, search: Search) -> tuple[bytes, About]:
     # scikit-learn is slow to import and slow to give up, so first see that the set can be reached.
-    _ask(OPENML_API.format(number), search, 412)
+    body = _ask(OPENML_API.format(number), search, 412)
+    try:
+        facts = json.loads(body)["data_set_description"]
+        credit = f"{facts['name']}, OpenML set {number}; licence: {facts.get('licence', 'not stated')}."
+        if facts["format"].lower() == "sparse_arff":
+            return _sparse_export(facts, credit, search)
+    except (ValueError, KeyError, TypeError) as error:
+        raise SourceError(f"OpenML's reply is not a set's description ({error})") from error
     bunch = _fetch_openml(number)
-    frame, categorical = bunch.frame, list(bunch.categories or ())
-    if frame is None:  # a sparse set
-        frame = pd.DataFrame(bunch.data.toarray(), columns=bunch.feature_names)
-        if bunch.target_names:
-            frame[bunch.target_names] = bunch.target.reshape(len(frame), -1)
-    else:
-        categorical = [name for name, dtype in frame.dtypes.items() if dtype.kind not in "fiu"]
-    details = bunch.details
-    credit = f"{details['name']}, OpenML set {number}; licence: {details.get('licence', 'not stated')}."
-    return _csv(frame), About(credit=credit, targets=bunch.target_names, categorical=categorical)
+    categorical = [name for name, dtype in bunch.frame.dtypes.items() if dtype.kind not in "fiu"]
+    return _csv(bunch.frame), About(credit=credit, targets=bunch.target_names, categorical=categorical)
+
+
+def _sparse_export(facts: dict[str, Any], credit: str, search: Search) -> tuple[bytes, About]:
+    """The ARFF file itself: scikit-learn leaves a target uninitialised where a sparse row omits it."""
+    content = search.get(facts["url"])
+    if hashlib.md5(content, usedforsecurity=False).hexdigest() != facts["md5_checksum"]:
+        raise SourceError("the content does not match its hash")
+    targets = [name for name in facts.get("default_target_attribute", "").split(",") if name]
+    ignored = facts.get("ignore_attribute", [])
+    ignored = [ignored] if isinstance(ignored, str) else ignored
+    ignored += filter(None, [facts.get("row_id_attribute")])
+    return content, About(credit=credit, targets=targets, ignored=ignored, categorical=[], arff=True)
 
 
 def _fetch_openml(number: int) -> Any:

@@ -22,6 +22,7 @@ from kcx.data.summary import counted
 
 SPACES = " "  # as a separator: any run of spaces and tabs
 BLOCK_CHARACTERS = 2**22
+BLOCK_CHARACTERS_A_COLUMN = 2**13  # pandas has a cost for each column of each block
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES, "whitespace": SPACES, "comma": ","}
 _USUAL_GAPS = ["", "?", "NA", "NaN", "nan"]
 
@@ -115,7 +116,7 @@ def _find_separator(head: list[str]) -> str:
         return SPACES if spaces else ","
     best = max(scores, key=lambda separator: sum(scores[separator]))
     # Text has spaces in it too, so they must do better on one count and no worse on the other.
-    if spaces and spaces > scores[best] and spaces[1] >= max(scores[best][1], 0.51):
+    if spaces and spaces > scores[best] and spaces[1] >= max(scores[best][1], 0.5):
         return SPACES
     return best
 
@@ -143,7 +144,7 @@ class _Body:
 
     def blocks(self, numeric: Set[str]) -> Iterator[Block]:
         line = self.first_line
-        size = max(BLOCK_CHARACTERS, 2**13 * self.length)  # pandas has a cost for each column of a block
+        size = max(BLOCK_CHARACTERS, BLOCK_CHARACTERS_A_COLUMN * self.length)
         with self.file.open() as text:
             for _ in islice(text, line - 1):
                 pass

@@ -65,4 +65,4 @@ def encoding_of(content: bytes) -> str | None:
     # Thousands of digits and repeats would drown the few words that tell. UTF-16 cannot be cut into words.
     words = dict.fromkeys(word for word in re.split(rb"[\s,;]+", content) if not word.isascii())
     sample = content[:4] if content.startswith((b"\xff\xfe", b"\xfe\xff")) else b"\n".join([*words, b""])
-    return chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"]
+    return chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
