@@ -8,6 +8,19 @@ from kcx.methods.core.elementary import exp, log
 
 
 @kernel
+def fill_running_minimum(distances: Floats, out: Floats) -> None:
+    """out_ij = the least of distances_0j to distances_ij.
+
+    A minimum kept in one place compiles to masked stores, which are very slow on some processors.
+    """
+    for j in range(distances.shape[1]):
+        out[0, j] = distances[0, j]
+    for i in range(1, len(distances)):
+        for j in range(distances.shape[1]):
+            out[i, j] = min(out[i - 1, j], distances[i, j])
+
+
+@kernel
 def fill_memberships(distances: Floats, m: float, memberships: Floats, costs: Floats) -> None:
     """Find the u that minimises Σ_i u_ij^m d_ij under Σ_i u_ij = 1: u_ij ∝ d_ij^(-1/(m-1)).
 
@@ -22,11 +35,9 @@ def fill_memberships(distances: Floats, m: float, memberships: Floats, costs: Fl
     """
     n_clusters, n_rows = distances.shape
     totals, shrinks = np.empty(n_rows), np.empty(n_rows)
+    fill_running_minimum(distances, memberships)
     for j in range(n_rows):
-        costs[j], totals[j] = distances[0, j], 0.0
-    for i in range(1, n_clusters):
-        for j in range(n_rows):
-            costs[j] = distances[i, j] if distances[i, j] < costs[j] else costs[j]
+        costs[j], totals[j] = memberships[n_clusters - 1, j], 0.0
 
     # Each distance becomes the ratio nearest / own. It lies in [0, 1], so no power of it overflows.
     exponent = 1.0 / (m - 1.0)

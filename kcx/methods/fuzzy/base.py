@@ -162,7 +162,7 @@ class FuzzyClustering(ClusterMixin, BaseEstimator):
                 break
             search = replace(search, criterion=replace(criterion, m=(1 + search.criterion.m) / 2))
         warn(fault, solution, self._frame, self.tol)
-        return solution
+        return solution.in_order() if given is None else solution
 
     def _given_centres(self) -> Floats | None:
         if isinstance(self.init, str):

@@ -51,7 +51,7 @@ class Rows:
     def pack(cls, X: Floats, weights: Floats | None, frame: Frame) -> "Rows":
         n_blocks, length = block_shape(len(X))
         blocks, padded = np.empty((n_blocks, X.shape[1], length)), np.zeros(n_blocks * length)
-        _fill_blocks(blocks, X, frame.origin, frame.scale)
+        _fill_blocks(blocks, X, frame.origin, 1 / frame.scale)
         padded[: len(X)] = 1.0 if weights is None else weights
         total = float(len(X) if weights is None else weights.sum())
         return cls(blocks, padded.reshape(n_blocks, length), len(X), total)
@@ -78,23 +78,20 @@ class Rows:
 
 
 @kernel
-def fill_block(block: Floats, X: Floats, first: int, origin: Floats, scale: float) -> None:
-    """Copy the rows of X from `first` on into a block, in working coordinates."""
-    for j in range(block.shape[1]):
-        row = min(first + j, len(X) - 1)
+def fill_block(block: Floats, X: Floats, first: int, origin: Floats, shrink: float) -> None:
+    """Copy the rows of X from `first` on into a block, as (x - origin) × shrink, a cache line at a time."""
+    for line in range(block.shape[1] // 8):
         for h in range(block.shape[0]):
-            block[h, j] = X[row, h]
-    shrink = 1.0 / scale
-    for h in range(block.shape[0]):
-        shift = origin[h]
-        for j in range(block.shape[1]):
-            block[h, j] = (block[h, j] - shift) * shrink
+            shift = origin[h]
+            for k in range(8):
+                row = np.uint64(min(first + 8 * line + k, len(X) - 1))
+                block[h, np.uint64(8 * line + k)] = (X[row, h] - shift) * shrink
 
 
 @kernel
-def _fill_blocks(blocks: Floats, X: Floats, origin: Floats, scale: float) -> None:
+def _fill_blocks(blocks: Floats, X: Floats, origin: Floats, shrink: float) -> None:
     for b in range(len(blocks)):
-        fill_block(blocks[b], X, b * blocks.shape[2], origin, scale)
+        fill_block(blocks[b], X, b * blocks.shape[2], origin, shrink)
 
 
 @kernel
@@ -134,15 +131,12 @@ def fill_distances(block: Floats, centres: Floats, out: Floats) -> None:
 
 
 @kernel
-def fill_scaled_distances(block: Floats, centres: Floats, scales: Floats, ridge: float, out: Floats) -> None:
-    """out_ij = Σ_h scale_ih ((x_jh - c_ih)² + ridge)."""
+def fill_scaled_distances(block: Floats, centres: Floats, scales: Floats, out: Floats) -> None:
+    """out_ij = Σ_h scale_ih (x_jh - c_ih)²."""
     n_columns, length = block.shape
     for i in range(len(centres)):
-        floor = 0.0
-        for h in range(n_columns):
-            floor += scales[i, h] * ridge
         for j in range(length):
-            out[i, j] = floor
+            out[i, j] = 0.0
         for h in range(n_columns):
             centre, scale = centres[i, h], scales[i, h]
             for j in range(length):

@@ -145,17 +145,17 @@ class KernelFuzzyCMeans(GaussianKernel, FuzzyCMeans):
 class FuzzySubspaceClustering(FuzzyCMeans):
     """Fuzzy c-means in which each cluster weights the columns along which it is tight.
 
-    Minimises J = Σ_ij u_ij^m Σ_h w_ih^tau ((x_jh - c_ih)² + ε), where each cluster's weights w
-    sum to 1. This is a reading of FCS in Wu, Ma, Zhuang, Zhao and Chang,
-    基于分层遗传的新聚类算法应用于数据分类. Other parameters and attributes are those of `FuzzyCMeans`.
+    Minimises J = Σ_ij u_ij^m Σ_h w_ih^tau ((x_jh - c_ih)² + ε_ij), where each cluster's weights w sum to 1
+    and ε_ij is `smoothing` times the mean over h of those squares. This is a reading of FCS in Wu, Ma,
+    Zhuang, Zhao and Chang, 基于分层遗传的新聚类算法应用于数据分类. Other parameters and attributes are
+    those of `FuzzyCMeans`.
 
     Parameters
     ----------
     tau : float above 1, at most 20
         Near 1, each cluster keeps one column; larger values even out the weights.
     smoothing : float above 0
-        ε, as a share of the columns' mean variance. It keeps a column that is constant
-        within a cluster from taking all the weight.
+        Keeps a column that is constant within a cluster from taking all the weight.
 
     Attributes
     ----------
@@ -199,11 +199,10 @@ class FuzzySubspaceClustering(FuzzyCMeans):
     def fit(self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
         """Cluster the rows of X. A row of weight 0 gets a label and memberships, and has no other effect."""
         super().fit(X, y, sample_weight)
-        self.feature_weights_ = self._solution.scales ** (1 / self.tau)
+        self.feature_weights_ = self._solution.criterion.feature_weights(self._solution.variances)
         return self
 
     def _criterion(self, rows: Rows) -> Criterion:
         check_number("tau", self.tau, above=1, at_most=20)
         check_number("smoothing", self.smoothing, above=0)
-        variance = float(rows.moments()[1].mean()) or 1.0
-        return Criterion(2.0, tau=float(self.tau), ridge=self.smoothing * variance)
+        return Criterion(2.0, tau=float(self.tau), smoothing=float(self.smoothing))

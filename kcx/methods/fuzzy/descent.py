@@ -1,6 +1,6 @@
 """The alternating iteration that every method here ends with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,15 +21,27 @@ class Criterion:
 
     m: float
     gamma: float = 0.0  # above 0, D is the kernel's 2 (1 - exp(-gamma d))
-    tau: float = 0.0  # above 0, D is Σ_h w_ih^tau ((x_jh - c_ih)² + ridge)
-    ridge: float = 0.0
+    tau: float = 0.0  # above 0, D is Σ_h w_ih^tau ((x_jh - c_ih)² + smoothing × the mean of those squares)
+    smoothing: float = 0.0
+
+    def feature_weights(self, variances: Floats) -> Floats:
+        """w_ih ∝ (variance_ih + ε_i)^(-1/(tau-1)), summing to 1 over the columns h."""
+        padded = variances + (self.smoothing * variances.mean(axis=-1, keepdims=True) + 1e-300)
+        weights = (padded.min(axis=-1, keepdims=True) / padded) ** (1 / (self.tau - 1))
+        return weights / weights.sum(axis=-1, keepdims=True)
+
+    def scales(self, variances: Floats) -> Floats:
+        """What D multiplies each column's squared difference by."""
+        powers = self.feature_weights(variances) ** self.tau
+        return powers + self.smoothing * powers.mean(axis=-1, keepdims=True)
 
 
 @dataclass(frozen=True)
 class Solution:
     criterion: Criterion
     centres: Floats
-    scales: Floats  # w^tau, or no rows
+    variances: Floats  # of each cluster along each column, if the criterion weights columns
+    scales: Floats  # from those; otherwise no rows
     history: list[float]  # J at the start and after each iteration
     converged: bool
 
@@ -41,6 +53,12 @@ class Solution:
     def evaluations(self) -> int:
         """Passes over the data. A sweep makes two: for the distances, and for the weighted sums."""
         return 2 * len(self.history)
+
+    def in_order(self) -> "Solution":
+        """The clusters in their order along one fixed direction, so that labels do not depend on the start."""
+        order = (self.centres @ np.arange(1, self.centres.shape[1] + 1) ** -np.pi).argsort()
+        scales = self.scales[order] if len(self.scales) else self.scales
+        return replace(self, centres=self.centres[order], variances=self.variances[order], scales=scales)
 
     def closest_pair(self) -> tuple[int, int, float]:
         """The two least dissimilar centres, and their dissimilarity."""
@@ -59,12 +77,12 @@ def descend(rows: Rows, start: Floats, criterion: Criterion, max_iter: int, tol:
     """Alternate memberships and centres until no membership moves by more than `tol`; never, if it is 0."""
     centres = np.array(start, order="C")
     n_clusters, n_columns = centres.shape
-    tau, ridge = criterion.tau, criterion.ridge
-    scales = np.full(centres.shape, n_columns**-tau) if tau else _NO_ROWS
+    variances = np.zeros(centres.shape)
+    scales = criterion.scales(variances) if criterion.tau else _NO_ROWS
     spans = block_spans(rows.count, n_columns, n_clusters)
     previous = np.zeros((len(rows.blocks), n_clusters, rows.blocks.shape[2]), dtype=np.int32)
-    moments, variances = np.empty((len(spans), 3, n_clusters, n_columns)), np.zeros(centres.shape)
-    model = centres, scales, ridge, criterion.gamma, criterion.m
+    moments = np.empty((len(spans), 3, n_clusters, n_columns))
+    model = centres, scales, criterion.gamma, criterion.m
     parts = [
         (rows.blocks[a:b], rows.weights[a:b], previous[a:b], moments[k], *model, tol)
         for k, (a, b) in enumerate(spans)
@@ -78,16 +96,10 @@ def descend(rows: Rows, start: Floats, criterion: Criterion, max_iter: int, tol:
         history.append(objective)
         converged = not moved and tol > 0 and len(history) > 1
         if converged or len(history) > max_iter:
-            return Solution(criterion, centres, scales, history, converged)
+            return Solution(criterion, centres, variances, scales, history, converged)
         move_centres(moments, centres, variances)
-        if tau:
-            scales[:] = feature_weights(variances + ridge, tau) ** tau
-
-
-def feature_weights(variances: Floats, tau: float) -> Floats:
-    """w_ih ∝ variance_ih^(-1/(tau-1)), summing to 1 over the columns h."""
-    weights = (variances.min(axis=-1, keepdims=True) / variances) ** (1 / (tau - 1))
-    return weights / weights.sum(axis=-1, keepdims=True)
+        if criterion.tau:
+            scales[:] = criterion.scales(variances)
 
 
 def assign(
@@ -96,12 +108,19 @@ def assign(
     """Label rows given in the data's own coordinates, and fill the arrays that are passed."""
     labels = np.empty(len(X), dtype=np.int64)
     length, criterion = block_shape(len(X))[1], solution.criterion
-    model = solution.centres, solution.scales, criterion.ridge, criterion.gamma, criterion.m
+    model = solution.centres, solution.scales, criterion.gamma, criterion.m
 
     def assign_span(span: tuple[int, int]) -> None:
         part = slice(span[0] * length, span[1] * length)
         assign_rows(
-            X[part], frame.origin, frame.scale, length, *model, labels[part], memberships[part], costs[part]
+            X[part],
+            frame.origin,
+            1 / frame.scale,
+            length,
+            *model,
+            labels[part],
+            memberships[part],
+            costs[part],
         )
 
     thread_map(assign_span, block_spans(len(X), X.shape[1], len(solution.centres)))

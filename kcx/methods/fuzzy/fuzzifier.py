@@ -4,7 +4,7 @@ import numpy as np
 
 from kcx.methods.core.arrays import Floats
 from kcx.methods.fuzzy.blocks import Rows
-from kcx.methods.fuzzy.descent import Criterion, feature_weights
+from kcx.methods.fuzzy.descent import Criterion
 
 # The eigenproblem has the size of the rows or of the columns, whichever is less, and at most this.
 _WIDE = 1000
@@ -21,13 +21,10 @@ def safe_fuzzifier(rows: Rows, criterion: Criterion) -> float:
     mean, variance = rows.moments()
     centred, weights = rows.thinned(_MOST_ROWS if rows.n_columns <= _WIDE else _WIDE)
     centred -= mean
-    floor = 1e-200
     if criterion.tau:
-        column_weights = feature_weights(variance + criterion.ridge, criterion.tau)
-        scales = (column_weights / column_weights.max()) ** criterion.tau
-        centred *= np.sqrt(scales)
-        floor = criterion.ridge * scales.sum()
-    lengths = np.einsum("ij,ij->i", centred, centred) + floor
+        scales = criterion.scales(variance)
+        centred *= np.sqrt(scales / scales.max())
+    lengths = np.einsum("ij,ij->i", centred, centred) + 1e-200
     centred *= np.sqrt(_influence(criterion.gamma * lengths, weights) / lengths)[:, None]
     gram = centred.T @ centred if len(centred) >= rows.n_columns else centred @ centred.T
     largest = float(np.linalg.eigvalsh(gram)[-1])

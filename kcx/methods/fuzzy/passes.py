@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from kcx.methods.core.arrays import Floats, Integers
 from kcx.methods.core.compile import kernel
 from kcx.methods.core.elementary import exp, expm1
-from kcx.methods.core.memberships import fill_memberships
+from kcx.methods.core.memberships import fill_memberships, fill_running_minimum
 from kcx.methods.fuzzy.blocks import (
     add_scatter,
     add_weighted_sums,
@@ -40,7 +40,6 @@ def sweep(
     moments: Floats,
     centres: Floats,
     scales: Floats,
-    ridge: float,
     gamma: float,
     m: float,
     tol: float,
@@ -60,7 +59,7 @@ def sweep(
     for b in range(len(blocks)):
         block = blocks[b]
         if len(scales):
-            fill_scaled_distances(block, centres, scales, ridge, pulls)
+            fill_scaled_distances(block, centres, scales, pulls)
         else:
             fill_distances(block, centres, pulls)
         if gamma > 0.0:
@@ -152,11 +151,10 @@ def _fill_harmonic_costs(distances: Floats, gamma: float, costs: Floats) -> None
 def assign_rows(
     X: Floats,
     origin: Floats,
-    scale: float,
+    shrink: float,
     length: int,
     centres: Floats,
     scales: Floats,
-    ridge: float,
     gamma: float,
     m: float,
     labels: Integers,
@@ -169,30 +167,29 @@ def assign_rows(
     """
     n_clusters = len(centres)
     block, distances = np.empty((X.shape[1], length)), np.empty((n_clusters, length))
-    fresh, least, nearest = np.empty((n_clusters, length)), np.empty(length), np.empty(length)
+    fresh, row_costs = np.empty((n_clusters, length)), np.empty(length)
     for first in range(0, len(X), length):
-        count = min(length, len(X) - first)
-        fill_block(block, X, first, origin, scale)
+        nearest = labels[first : first + length]
+        count = len(nearest)
+        fill_block(block, X, first, origin, shrink)
         if len(scales):
-            fill_scaled_distances(block, centres, scales, ridge, distances)
+            fill_scaled_distances(block, centres, scales, distances)
         else:
             fill_distances(block, centres, distances)
-        for j in range(length):
-            least[j], nearest[j] = distances[0, j], 0.0
-        for i in range(1, n_clusters):
-            for j in range(length):
-                distance, shortest, label = distances[i, j], least[j], nearest[j]
-                least[j] = distance if distance < shortest else shortest
-                nearest[j] = float(i) if distance < shortest else label
+        # The nearest centre's index is the number of centres passed before the minimum is reached.
+        fill_running_minimum(distances, fresh)
         for j in range(count):
-            labels[first + j] = int(nearest[j])
+            nearest[j] = 0
+        for i in range(n_clusters - 1):
+            for j in range(count):
+                nearest[j] += fresh[i, j] > fresh[n_clusters - 1, j]
         if not len(memberships):
             continue
         if gamma > 0.0:
             _apply_kernel(distances, gamma, fresh)
-        fill_memberships(distances, m, fresh, least)
+        fill_memberships(distances, m, fresh, row_costs)
         for j in range(count):
             for i in range(n_clusters):
                 memberships[first + j, i] = fresh[i, j]
         for j in range(count if len(costs) else 0):
-            costs[first + j] = least[j]
+            costs[first + j] = row_costs[j]

@@ -44,9 +44,8 @@ def _pick_rows(
 ) -> None:
     """Pick distinct rows in proportion to weight, times squared distance to those picked if `spread`.
 
-    Distances count up to `cap`.
-    Row i of `draws` holds a sorted uniform number for each candidate for centre i. The candidate that
-    leaves the least weighted squared distance is kept, which makes this greedy k-means++.
+    Squared distances count up to `cap`. Row i of `draws` holds a sorted uniform number for each candidate
+    for centre i. The one that leaves the least weighted distance is kept, as in greedy k-means++.
     """
     n_blocks, n_columns, length = blocks.shape
     n_candidates = draws.shape[1]
@@ -77,7 +76,9 @@ def _pick_rows(
             fill_distances(blocks[b], centres[i : i + 1], distances)
             for j in range(length):
                 new, old = weights[b, j] * distances[0, j], odds[b, j]
-                odds[b, j] = new if new < old and (spread or new == 0.0) else old
+                # Arithmetic, since a choice would compile to a slow masked store.
+                lowered = np.float64((new < old) & (spread | (new == 0.0)))
+                odds[b, j] = lowered * new + (1.0 - lowered) * old
 
 
 @kernel

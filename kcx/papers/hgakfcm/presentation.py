@@ -40,7 +40,8 @@ READINGS = (
     ),
     Reading(
         "FCS",
-        "FCM with a weight for each cluster and attribute, with τ = 2 and ε = 0.001 of the mean variance.",
+        "FCM with a weight for each cluster and attribute, with τ = 2 and ε = 0.001 of the cluster's mean "
+        "scatter.",
         "The paper only glosses it as fuzzy subspace clustering.",
     ),
 )
