@@ -18,6 +18,7 @@ experiments:
           max_epochs: 1000
           goal: 0.001
           learning_rate: 0.001
+          damping: fixed               # MATLAB's first mu for lm and br
       - name: fcmnne
         params: &fcm {<<: *pool, n_clusters: 8, m: 2, tol: 0.001, init: uniform}
       - name: kfcmnne

@@ -98,7 +98,9 @@ def _network(inputs: Inputs) -> Any:
     from kcx import BPClassifier
 
     settings = {"max_epochs": int(inputs["epochs"]), "validation_fraction": 0, "goal": 0, "random_state": 0}
-    return BPClassifier(int(inputs["hidden"]), str(inputs["trainer"]), **settings)
+    # neurolab's rate of 0.01 applies to half the summed squared error, and kcx's to the mean.
+    rate = 0.01 * len(inputs["y"]) * (inputs["y"].max() + 1) / 2
+    return BPClassifier(int(inputs["hidden"]), str(inputs["trainer"]), learning_rate=rate, **settings)
 
 
 def kcx_epoch(inputs: Inputs) -> Measured:

@@ -124,3 +124,10 @@ def test_many_rows_need_no_square_matrix_and_ignore_the_thread_count():
 
 def test_scikit_learn_checks():
     check_estimator(KernelICA(), on_skip=None)
+
+
+def test_many_sources_are_separated():
+    random = np.random.default_rng(0)
+    sources = random.uniform(-1, 1, (8000, 30))
+    found = KernelICA(random_state=0).fit_transform(sources @ np.linalg.qr(random.normal(size=(30, 30)))[0])
+    assert np.abs(np.corrcoef(sources.T, found.T)[:30, 30:]).max(axis=1).min() > 0.98

@@ -202,6 +202,15 @@ def test_units_and_origin_do_not_matter(change):
     np.testing.assert_allclose(found, expected, atol=1e-4)
 
 
+@pytest.mark.parametrize("origin", [3, 1e9])
+def test_prediction_gives_the_outputs_that_training_saw(origin):
+    X = np.random.default_rng(0).normal(origin, 1, (5000, 3))
+    model = BPClassifier(4, "cgf", random_state=0).fit(X, X[:, 0] > X[:, 1])
+    expected = model.network_.forward(model.weights_, model.scaler_.inputs(X)).outputs
+    for rows in X, np.asfortranarray(X), np.repeat(X, 2, axis=1)[:, ::2]:
+        np.testing.assert_allclose(model.predict_proba(rows), (expected / expected.sum(axis=0)).T, atol=1e-10)
+
+
 def test_constant_columns_and_far_rows_give_finite_shares():
     X, y = load_wine(return_X_y=True)
     model = BPClassifier(random_state=0).fit(np.c_[X, np.full(len(X), 0.1)], y)

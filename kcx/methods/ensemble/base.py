@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from kcx.methods.core.arrays import Floats, Integers
 from kcx.methods.core.checks import check_choice, check_number
+from kcx.methods.ensemble.prediction import new_rows
 from kcx.methods.ensemble.rows import SCALINGS
 from kcx.methods.ensemble.training import Schedule
 
@@ -22,15 +23,16 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):
     max_epochs: int
     goal: float
     learning_rate: float
+    damping: str
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The most probable class of each row."""
-        best = self._scores(self._checked_rows(X)).argmax(axis=0)
+        best = self._scores(new_rows(self, X)).argmax(axis=0)
         return self.classes_[best]
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Shares that sum to 1, shape (rows, classes)."""
-        scores = self._scores(self._checked_rows(X))
+        scores = self._scores(new_rows(self, X))
         return (scores / scores.sum(axis=0)).T
 
     def _scores(self, X: Floats) -> Floats:
@@ -44,9 +46,10 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):
         check_number("max_epochs", self.max_epochs, at_least=1, whole=True)
         check_number("goal", self.goal, at_least=0)
         check_number("learning_rate", self.learning_rate, above=0)
+        check_choice("damping", self.damping, ("scaled", "fixed"))
 
     def _schedule(self, trainer: str) -> Schedule:
-        return Schedule(trainer, self.max_epochs, self.goal, self.patience, self.learning_rate)
+        return Schedule(trainer, self.max_epochs, self.goal, self.patience, self.learning_rate, self.damping)
 
     def _checked_examples(self, X: Any, y: Any) -> tuple[Floats, Integers]:
         """The rows, and each one's place in `classes_`."""
@@ -56,7 +59,5 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):
         self.classes_, codes = np.unique(y, return_inverse=True)
         return X, codes
 
-    def _checked_rows(self, X: Any) -> Floats:
-        if not hasattr(self, "scaler_"):
-            check_is_fitted(self, "scaler_")
-        return validate_data(self, X, dtype=np.float64, reset=False)
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "scaler_")

@@ -10,12 +10,13 @@ from kcx.methods.core.arrays import Floats
 from kcx.methods.core.checks import RandomState, check_choice, check_number, random_generator
 from kcx.methods.ensemble.base import NetworkClassifier
 from kcx.methods.ensemble.network import Network
+from kcx.methods.ensemble.prediction import combined_outputs
 from kcx.methods.ensemble.rows import Scaler, Split, validation_rows
 from kcx.methods.ensemble.training import TRAINERS, Trained, check_size, suits_second_order
 
 # Local minima are common, and restarts cheap, on a handful of rows.
 _FEW_ROWS = 32
-_STARTS_ON_FEW_ROWS = 10
+_STARTS_ON_FEW_ROWS = 20
 
 
 class BPClassifier(NetworkClassifier):
@@ -44,8 +45,10 @@ class BPClassifier(NetworkClassifier):
         Stop once the mean squared training error is this low.
     learning_rate : float
         The first rate of "gdx".
+    damping : "scaled" or "fixed"
+        The first μ of "lm" and "br": 0.01 for each residual, or MATLAB's 0.001 and 0.005.
     n_init : int or "auto"
-        Starts to try until one reaches the goal. "auto" is 10 on up to 32 rows, and otherwise 1.
+        Starts to try until one reaches the goal. "auto" is 20 on up to 32 rows, and otherwise 1.
     random_state : int, RandomState, Generator or None
 
     Attributes
@@ -73,6 +76,7 @@ class BPClassifier(NetworkClassifier):
         max_epochs: int = 1000,
         goal: float = 0.001,
         learning_rate: float = 0.01,
+        damping: str = "scaled",
         n_init: int | str = "auto",
         random_state: RandomState = None,
     ) -> None:
@@ -84,6 +88,7 @@ class BPClassifier(NetworkClassifier):
         self.max_epochs = max_epochs
         self.goal = goal
         self.learning_rate = learning_rate
+        self.damping = damping
         self.n_init = n_init
         self.random_state = random_state
 
@@ -119,11 +124,12 @@ class BPClassifier(NetworkClassifier):
         self.scaler_: Scaler = split.scaler
         return self
 
-    def _outputs(self, inputs: Floats) -> Floats:
-        return self.network_.forward(self.weights_, inputs).outputs
+    def _layers(self) -> tuple[Floats, Floats]:
+        # A model loaded from a read-only file would otherwise compile the kernel a second time.
+        return self.network_.unpack(self.weights_.copy())
 
     def _scores(self, X: Floats) -> Floats:
-        return self.scaler_.map_blocks(self._outputs, X)
+        return combined_outputs([self._layers()], self.scaler_, X, lambda outputs: outputs[0])
 
 
 def hidden_sizes(n_inputs: int, n_classes: int) -> range:

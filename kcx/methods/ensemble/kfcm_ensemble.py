@@ -23,13 +23,22 @@ from kcx.methods.ensemble.bp import BPClassifier, hidden_sizes
 from kcx.methods.ensemble.kica import KernelICA
 from kcx.methods.ensemble.network import Network
 from kcx.methods.ensemble.pool import Features, Pool, Report
+from kcx.methods.ensemble.prediction import combined_outputs
 from kcx.methods.ensemble.rows import Split, validation_rows
 from kcx.methods.ensemble.training import SECOND_ORDER, TRAINERS, check_size, suits_second_order
 from kcx.methods.fuzzy.cmeans import FuzzyCMeans, KernelFuzzyCMeans
 
 _SELECTIONS = ("kfcm", "fcm", "best", "random", "all")
 _SELECTION_PARAMS = ("selection", "n_clusters", "m", "gamma", "init", "tol")
-_MEMBER_PARAMS = ("scaling", "validation_fraction", "patience", "max_epochs", "goal", "learning_rate")
+_MEMBER_PARAMS = (
+    "scaling",
+    "validation_fraction",
+    "patience",
+    "max_epochs",
+    "goal",
+    "learning_rate",
+    "damping",
+)
 
 
 class KFCMEnsembleClassifier(NetworkClassifier):
@@ -63,7 +72,7 @@ class KFCMEnsembleClassifier(NetworkClassifier):
     validation_fraction : float
         The share of rows that stop training and judge the networks. If they would be fewer than 8, all rows
         train and judge.
-    scaling, patience, max_epochs, goal, learning_rate
+    scaling, patience, max_epochs, goal, learning_rate, damping
         As in `BPClassifier`.
     n_jobs : int or None
         Threads that train networks: -1 for every core, None for as many as BLAS has.
@@ -105,6 +114,7 @@ class KFCMEnsembleClassifier(NetworkClassifier):
         max_epochs: int = 1000,
         goal: float = 0.001,
         learning_rate: float = 0.01,
+        damping: str = "scaled",
         n_jobs: int | None = None,
         random_state: RandomState = None,
     ) -> None:
@@ -125,6 +135,7 @@ class KFCMEnsembleClassifier(NetworkClassifier):
         self.max_epochs = max_epochs
         self.goal = goal
         self.learning_rate = learning_rate
+        self.damping = damping
         self.n_jobs = n_jobs
         self.random_state = random_state
 
@@ -205,14 +216,10 @@ class KFCMEnsembleClassifier(NetworkClassifier):
         return KernelFuzzyCMeans(count, gamma=self.gamma, **settings).fit(profiles).membership_
 
     def _scores(self, X: Floats) -> Floats:
+        voters = [self.estimators_[index]._layers() for index in self.selected_]
         with self._threads():
-            return self.scaler_.map_blocks(self._tally, self.features_.transform(X) if self.features_ else X)
-
-    def _tally(self, inputs: Floats) -> Floats:
-        """Each class's votes, plus its share of the summed outputs, which can only break ties."""
-        outputs = np.array([self.estimators_[index]._outputs(inputs) for index in self.selected_])
-        summed = outputs.sum(axis=0)
-        return (outputs == outputs.max(axis=1, keepdims=True)).sum(axis=0) + summed / summed.sum(axis=0)
+            rows = self.features_.transform(X) if self.features_ else X
+            return combined_outputs(voters, self.scaler_, rows, _tally)
 
     def _threads(self) -> AbstractContextManager[Any]:
         return nullcontext() if self.n_jobs is None else blas().limit(limits=effective_n_jobs(self.n_jobs))
@@ -238,3 +245,9 @@ class KFCMEnsembleClassifier(NetworkClassifier):
         if self.n_jobs is not None and not (isinstance(self.n_jobs, Integral) and self.n_jobs != 0):
             raise ValueError(f"n_jobs must be a whole number other than 0, or None; got {self.n_jobs!r}")
         self._check_training_params()
+
+
+def _tally(outputs: Floats) -> Floats:
+    """Each class's votes, plus its share of the summed outputs, which can only break ties."""
+    summed = outputs.sum(axis=0)
+    return (outputs == outputs.max(axis=1, keepdims=True)).sum(axis=0) + summed / summed.sum(axis=0)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from kcx.methods.core.arrays import Floats
 from kcx.methods.core.checks import RandomState, check_number, count_distinct_rows, random_generator
@@ -14,6 +14,7 @@ from kcx.methods.core.distances import squared_distances
 from kcx.methods.core.frame import Frame
 from kcx.methods.core.threads import blas
 from kcx.methods.ensemble.fastica import unmixing_matrix
+from kcx.methods.ensemble.prediction import new_rows
 from kcx.methods.ensemble.whitening import RANK_TOLERANCE, whiten
 
 _MOST_AUTO_COMPONENTS = 100
@@ -43,7 +44,7 @@ class KernelICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         With more rows than this, Nyström's method works from so many random rows. "auto" is exact up to
         1000 rows, and above that takes 300, or five for each component if that is more.
     max_iter, tol : int, float
-        FastICA's limits for each component. Gaussian directions never settle; they stay white.
+        FastICA's limits for each component. One that reaches `max_iter` is still white.
     random_state : int, RandomState, Generator or None
 
     Attributes
@@ -86,12 +87,14 @@ class KernelICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
 
     def transform(self, X: ArrayLike) -> Floats:
         """The independent components of any rows, shape (rows, n_components_)."""
-        check_is_fitted(self)
-        return self.components_of(validate_data(self, X, dtype=np.float64, reset=False))
+        return self.components_of(new_rows(self, X))
 
     def components_of(self, X: Floats) -> Floats:
         """`transform`, for an array that has been validated."""
         return self.map_(self.frame_.enter(X))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "map_")
 
     @property
     def _n_features_out(self) -> int:

@@ -52,7 +52,7 @@ class Network:
         hidden = np.empty((self.n_hidden + 1, inputs.shape[1]))
         outputs = np.zeros((self.n_outputs, inputs.shape[1]))
         np.dot(first, inputs, out=hidden[:-1])
-        _activate(hidden, second, outputs)
+        activate(hidden, second, outputs)
         return Layers(inputs, hidden, outputs)
 
     def pull_back(self, weights: Floats, layers: Layers, vector: Floats) -> Floats:
@@ -78,7 +78,7 @@ def slopes(layers: Layers) -> tuple[Floats, Floats]:
 
 
 @kernel
-def _activate(hidden: Floats, second: Floats, outputs: Floats) -> None:
+def activate(hidden: Floats, second: Floats, outputs: Floats) -> None:
     """Turn the hidden units' sums into activations, and the zeroed `outputs` into the network's."""
     for j in range(len(hidden)):
         unit = hidden[j]

@@ -43,10 +43,8 @@ class Report:
 
     @classmethod
     def of(cls, network: BPClassifier, rows: Rows) -> "Report":
-        outputs, targets = (
-            np.hstack([network._outputs(block) for block in rows.inputs]),
-            np.hstack(rows.targets),
-        )
+        blocks = [network.network_.forward(network.weights_, inputs).outputs for inputs in rows.inputs]
+        outputs, targets = np.hstack(blocks), np.hstack(rows.targets)
         wrong: Booleans = outputs.argmax(axis=0) != targets.argmax(axis=0)
         # Every so many rows, as the first ones of a sorted file would be of one class.
         profile = outputs[:, :: 1 + outputs.size // _MOST_PROFILE_CELLS].T.flatten()

@@ -1,13 +1,12 @@
 """Prepare rows for networks: hold some out, scale the columns, and lay them out in blocks."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from kcx.methods.core.arrays import Booleans, Floats, Integers
-from kcx.methods.core.threads import spans, thread_map
+from kcx.methods.core.threads import spans
 
 SCALINGS = ("standard", "minmax")
 # A block's layers stay in cache, and its arithmetic outweighs the Python around it.
@@ -73,11 +72,6 @@ class Scaler:
         inputs[:-1] = self.transform(X).T
         inputs[-1] = 1.0
         return inputs
-
-    def map_blocks(self, function: Callable[[Floats], Floats], X: Floats) -> Floats:
-        """Join what `function` makes of each block's inputs, along the last axis."""
-        parts = thread_map(lambda span: function(self.inputs(X[slice(*span)])), spans(len(X), _BLOCK))
-        return np.concatenate(parts, axis=-1)
 
 
 @dataclass(frozen=True)

@@ -26,18 +26,17 @@ _LEAST_GAIN = 1e-8
 _MOMENTUM = 0.9
 
 
-def levenberg_marquardt(objective: Objective, point: Point) -> Iterator[Point]:
+def levenberg_marquardt(objective: Objective, point: Point, mu: float = 0.001) -> Iterator[Point]:
     """Δw = -(JᵀJ + μI)⁻¹Jᵀe, with μ cut tenfold after a step that lowers the error."""
-    mu = 0.001
     while found := _damped_descent(smaller_system(objective, point), mu, alpha=0.0, beta=1.0):
         point, mu = found
         yield point
 
 
-def bayesian_regularisation(objective: Objective, point: Point) -> Iterator[Point]:
+def bayesian_regularisation(objective: Objective, point: Point, mu: float = 0.005) -> Iterator[Point]:
     """Levenberg-Marquardt on βE_D + αE_W, with α and β estimated anew after each step (MacKay's rule)."""
     n_residuals = objective.rows.n_residuals
-    mu, alpha, beta = 0.005, 0.001, 1.0
+    alpha, beta = 0.001, 1.0
     for epoch in itertools.count(1):
         if not (found := _damped_descent(system := smaller_system(objective, point), mu, alpha, beta)):
             return

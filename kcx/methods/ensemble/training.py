@@ -1,8 +1,7 @@
 """Run a trainer until a stopping rule holds, and keep the best weights."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -53,16 +52,17 @@ class Schedule:
     goal: float
     patience: int
     learning_rate: float
+    damping: str
 
     def train(self, network: Network, weights: Floats, split: Split) -> Trained:
         objective = Objective(network, split.training)
         judge = split.validation and Objective(network, split.validation)
         # Threaded factorisations round differently, and training would magnify the difference.
         with blas().limit(limits=1):
-            point = objective.at(weights)
-            best_error = (judge.at(weights) if judge else point).error
-            curve, failures, reason = [point.error], 0, "converged"
-            for point in islice(self._trainer()(objective, point), self.max_epochs):  # noqa: B020
+            start = objective.at(weights)
+            best_error = (judge.at(weights) if judge else start).error
+            curve, failures, reason = [start.error], 0, "converged"
+            for point in islice(self._epochs(objective, start), self.max_epochs):
                 curve.append(point.error)
                 error = (judge.at(point.weights) if judge else point).error
                 failures += 1
@@ -76,12 +76,17 @@ class Schedule:
                     reason = "max_epochs"
         return Trained(weights, best_error, np.array(curve), reason)
 
-    def _trainer(self) -> Callable[[Objective, Point], Iterator[Point]]:
-        by_name: dict[str, Callable[[Objective, Point], Iterator[Point]]] = {
-            "bfgs": trainers.bfgs,
-            "br": trainers.bayesian_regularisation,
-            "gdx": partial(trainers.gradient_descent, rate=self.learning_rate),
-            "lm": trainers.levenberg_marquardt,
-            "cgf": trainers.fletcher_reeves,
-        }
-        return by_name[self.trainer]
+    def _epochs(self, objective: Objective, start: Point) -> Iterator[Point]:
+        # JᵀJ grows with the rows, so on many a fixed μ lets the first step throw the outputs into saturation.
+        damping = {"mu": 0.01 * objective.rows.n_residuals} if self.damping == "scaled" else {}
+        match self.trainer:
+            case "lm":
+                return trainers.levenberg_marquardt(objective, start, **damping)
+            case "br":
+                return trainers.bayesian_regularisation(objective, start, **damping)
+            case "gdx":
+                return trainers.gradient_descent(objective, start, self.learning_rate)
+            case "bfgs":
+                return trainers.bfgs(objective, start)
+            case _:
+                return trainers.fletcher_reeves(objective, start)

@@ -19,6 +19,7 @@ _POOL = {
     "max_epochs": 1000,
     "goal": 0.001,
     "learning_rate": 0.001,
+    "damping": "fixed",
 }
 # A width σ is gamma = 1 / (2σ²): σ = 2 for KICA, and 32 for KFCM.
 _KICA = {"kica": True, "kica_components": "columns", "kica_gamma": 0.125}

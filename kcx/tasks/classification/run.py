@@ -52,7 +52,7 @@ def _run_ensemble(trial: Trial, ensemble: KFCMEnsembleClassifier) -> Outcome:
     leak = trial.protocol == "paper" and ensemble.kica is True
     examples = _examples(trial, leak)
     X, known = examples.X, ~examples.tested
-    key = (examples.key, type(ensemble), repr(ensemble.pool_params()))
+    key = (examples.key, trial.estimator, repr(ensemble.pool_params()))
     pool, training_seconds = _once(
         trial, key, lambda: ensemble.train_pool(X[known], examples.codes[known], X if leak else None)
     )
