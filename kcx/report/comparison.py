@@ -8,7 +8,7 @@ from kcx.papers.results import Cell, Results
 from kcx.papers.summaries import Column, count, dataset_label, leak_notes, summarise, summary_table
 from kcx.papers.tables import Entry, Table
 from kcx.report import statistics as stats
-from kcx.report.findings import figure
+from kcx.report.findings import figure, metric_words
 
 
 def plain_tables(results: Results) -> Iterator[Table]:
@@ -104,7 +104,7 @@ def _comparison(results: Results, name: str, cells: list[Cell], metric: str, hig
 
     tests = " or ".join(dict.fromkeys(paired.test for paired in pairs if paired))
     how = f"Each method is compared with the best on the same seeds ({tests}); p has Holm's correction."
-    label = metric.replace("_", " ")
+    label = metric_words(metric)
     direction = "higher" if higher_is_better else "lower"
     title = f"Methods compared on {dataset_label(results, best.dataset)}: {label}, {direction} is better"
     notes = [how if tests else f"A comparison needs {stats.FEWEST_SEEDS} seeds.", *leak_notes(results)]

@@ -33,18 +33,21 @@ def has_moved(new: BySeed, reference: BySeed, level: float) -> bool:
     """Whether `new` differs from a reference of three or more seeds by more than seeds differ."""
     if repeats(new, reference) or same(*(stats.mean(list(each.values())) for each in (new, reference))):
         return False
-    if stats.spans_magnitudes(list(reference.values())) and min(new.values()) > 0:
-        scaled = [{seed: math.log(value) for seed, value in each.items()} for each in (new, reference)]
-    else:
-        scaled = [dict(new), dict(reference)]
-    if _p_paired(*scaled) <= level:
+    scales = _scales(new, reference)
+    if _p_paired(*scales[0]) <= level:
         return True
     p_ranks = _p_ranks(list(new.values()), list(reference.values()))
     # Few seeds cannot reach a small p by ranks. They must then all lie beyond the reference's range.
     clear_by_ranks = p_ranks <= max(_RANK_LEVEL, 2.001 / math.comb(len(new) + len(reference), len(new)))
-    return p_ranks <= level or (
-        clear_by_ranks and _p_location(*(list(each.values()) for each in scaled)) <= level
-    )
+    return p_ranks <= level or (clear_by_ranks and all(_p_location(*scale) <= level for scale in scales))
+
+
+def _scales(new: BySeed, reference: BySeed) -> list[tuple[BySeed, BySeed]]:
+    """The scales on which the noise may be normal. A positive metric often has a long upper tail."""
+    if min(*new.values(), *reference.values()) <= 0:
+        return [(new, reference)]
+    first, second = ({seed: math.log(value) for seed, value in each.items()} for each in (new, reference))
+    return [(new, reference)] * (not stats.spans_magnitudes(list(reference.values()))) + [(first, second)]
 
 
 def _p_paired(new: BySeed, reference: BySeed) -> float:
@@ -72,10 +75,10 @@ def _p_ranks(new: Sequence[float], reference: Sequence[float]) -> float:
     return float(mannwhitneyu([ranked[v] for v in new], [ranked[v] for v in reference], method=method).pvalue)
 
 
-def _p_location(new: Sequence[float], reference: Sequence[float]) -> float:
+def _p_location(new: BySeed, reference: BySeed) -> float:
     """A t-test with the reference's noise alone, which a run that blows up cannot inflate."""
-    finite = [value for value in reference if math.isfinite(value)]
+    finite = [value for value in reference.values() if math.isfinite(value)]
     if len(finite) < FEWEST_SEEDS:
         return 0.0  # there is no noise to measure, so the ranks decide
     error = stats.deviation(finite) * math.sqrt(1 / len(new) + 1 / len(finite))
-    return Estimate(median(new) - stats.mean(finite), error, len(finite) - 1).p_outside(0, 0)
+    return Estimate(median(new.values()) - stats.mean(finite), error, len(finite) - 1).p_outside(0, 0)

@@ -51,6 +51,8 @@ class _PlainLogFormatter(LogFormatterSciNotation):
 
 
 def _finish(figure: Figure) -> None:
+    for legend in figure.legends:  # the layout makes room beside the axes, but never widens the figure
+        figure.set_figwidth(max(figure.get_figwidth(), legend.get_window_extent().width / figure.dpi + 0.3))
     for axes in figure.axes:
         for axis in (axes.xaxis, axes.yaxis):
             if isinstance(axis.get_major_formatter(), LogFormatterSciNotation):

@@ -16,6 +16,8 @@ from kcx.report.statistics import FEWEST_SEEDS, Estimate, Paired
 SAME = 0.01
 ABOUT_EQUAL = 0.05
 
+_ABBREVIATIONS = {"ari", "auc", "mse", "nmi", "r", "sse"}
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -116,12 +118,12 @@ class Examiner:
         for each, values in zip(series, columns, strict=True):
             own = {name: value for name, value in each.params.items() if name not in common}
             words = [replace(self.cell_of(each), variant=own).title]
-            words += [_words(each.metric)] * (len(metrics) > 1)
+            words += [metric_words(each.metric)] * (len(metrics) > 1)
             words += [f"on {dataset_label(self.results, each.dataset)}"] * (len(datasets) > 1)
             parts.append(" ".join(words + ([figure(stats.mean(values))] if values else [])))
-        head = [_words(series[0].metric)] * (len(metrics) == 1)
+        head = [metric_words(series[0].metric)] * (len(metrics) == 1)
         head += [f"on {dataset_label(self.results, series[0].dataset)}"] * (len(datasets) == 1)
-        head += [f"({', '.join(f'{name}={value}' for name, value in common.items())})"] * bool(common)
+        head += ["with " + ", ".join(f"{name}={value}" for name, value in common.items())] * bool(common)
         return f"{' '.join(head)}: {' against '.join(parts)}".removeprefix(": ")
 
     def _against_published(
@@ -178,15 +180,18 @@ class Examiner:
         finding = replace(finding, tolerance=high)
         return _decide(finding, paired.shift.p_inside(low, high), paired.shift.p_outside(low, high))
 
+    def _side(self, series: Sequence[Series]) -> str:
+        first, *more = dict.fromkeys(each.dataset for each in series)
+        place = f"{len(more) + 1} datasets" if more else dataset_label(self.results, first)
+        return f"{self.cell_of(series[0]).label} on {place}"
+
     def _steadier(self, check: Steadier) -> Finding:
         """Brown and Forsythe's test, paired: each seed's distance from the median, averaged over series."""
         series = series_of(check)
         columns = self._aligned(series)
         n, n_first = len(columns[0]), len(check.first)
-        names = [self.cell_of(side[0]).label for side in (check.first, check.second)]
-        datasets = list(dict.fromkeys(dataset_label(self.results, each.dataset) for each in series))
-        place = datasets[0] if len(datasets) == 1 else f"{len(datasets)} datasets"
-        subject = f"mean distance of {_words(series[0].metric)} from its median on {place}"
+        names = [self._side(side) for side in (check.first, check.second)]
+        subject = f"mean distance of {metric_words(series[0].metric)} from its median"
         if n < FEWEST_SEEDS:
             return _too_few(f"{subject}: {' against '.join(names)}", n)
         centres = map(median, columns)
@@ -196,7 +201,9 @@ class Examiner:
             for side in (distances[:n_first], distances[n_first:])
         )
         paired = stats.compare(first, second, self._overlap(series), ratios=False)
-        means = f"{names[0]} {figure(stats.mean(first))} against {names[1]} {figure(stats.mean(second))}"
+        means = (
+            f"{figure(stats.mean(first))} for {names[0]} against {figure(stats.mean(second))} for {names[1]}"
+        )
         return _lower(_described(f"{subject}: {means}", n, paired, count=False), paired)
 
     def _widens(self, check: Widens) -> Finding:
@@ -246,5 +253,5 @@ def _range(check: Within) -> str:
     return f"at least {figure(check.low)}" if math.isinf(check.high) else f"{check.low:g} to {check.high:g}"
 
 
-def _words(metric: str) -> str:
-    return metric.replace("_", " ")
+def metric_words(metric: str) -> str:
+    return " ".join(word.upper() if word in _ABBREVIATIONS else word for word in metric.split("_"))

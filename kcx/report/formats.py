@@ -1,6 +1,8 @@
 """A table as CSV, Markdown and LaTeX."""
 
 import re
+from bisect import bisect_right
+from itertools import accumulate, pairwise
 
 from kcx.common.names import file_stem
 from kcx.papers.tables import Number, Spread, Table
@@ -8,8 +10,9 @@ from kcx.report.escaping import csv_text, latex, markdown
 from kcx.report.layout import Panel, TextColumn, centre, panels, text_columns, wrap
 
 # What fits the text block of LaTeX's article class in \footnotesize.
-_LATEX_CHARACTERS = 78
-_LATEX_ROWS = 42
+_LATEX_CHARACTERS = 82
+_LATEX_LINES = 42
+_NUMBERED = re.compile(r"(Table \d+)[.:] (.)(.*)")
 
 
 def table_csv(table: Table) -> str:
@@ -64,19 +67,35 @@ def _tabular(panel: Panel, rows: range) -> list[str]:
     ]
 
 
+def _pages(panel: Panel, n_rows: int) -> list[range]:
+    """Spans of rows, of about equal height, that each fit a page."""
+    heights = [max(len(wrap(column.texts[row], width)) for column, width in panel) for row in range(n_rows)]
+    total = sum(heights)
+    n_pages = -(-total // _LATEX_LINES)
+    ends = list(accumulate(heights))
+    breaks = sorted({bisect_right(ends, total * page / n_pages) for page in range(1, n_pages + 1)} - {0})
+    return [range(start, stop) for start, stop in pairwise([0, *breaks])]
+
+
+def _caption(title: str) -> str:
+    """LaTeX numbers its tables itself."""
+    found = _NUMBERED.fullmatch(title)
+    return latex(f"{found[2].upper()}{found[3]} (the paper's {found[1]})" if found else title)
+
+
 def table_latex(table: Table) -> str:
     """Floats that need only booktabs. A table too wide or long for a page continues in further floats."""
-    n_rows = len(table.rows)
-    n_pages = -(-n_rows // _LATEX_ROWS) or 1
-    pages = [range(n_rows * i // n_pages, n_rows * (i + 1) // n_pages) for i in range(n_pages)]
-    columns = text_columns(table, blank_repeats=n_pages == 1)
-    parts = [(p, rows) for p in panels(columns, table.key_columns, _LATEX_CHARACTERS) for rows in pages]
+    for blank_repeats in (True, False):  # a second page needs its keys
+        found = panels(text_columns(table, blank_repeats=blank_repeats), table.key_columns, _LATEX_CHARACTERS)
+        parts = [(panel, rows) for panel in found for rows in _pages(panel, len(table.rows))]
+        if len(parts) == len(found):
+            break
     label = re.sub(r"[^A-Za-z0-9-]", "-", file_stem(table.name))
     lines = [r"% Needs \usepackage{booktabs}"]
     for i, (panel, rows) in enumerate(parts):
         lines += [r"\begin{table}[htbp]", r"\centering"]
         if i == 0:
-            lines.append(rf"\caption{{{latex(table.title)}}}\label{{tab:{label}}}")
+            lines.append(rf"\caption{{{_caption(table.title)}}}\label{{tab:{label}}}")
         else:
             lines.append(r"\tablename~\thetable, continued\par")
         lines += [r"\smallskip\footnotesize\setlength{\tabcolsep}{4pt}", *_tabular(panel, rows)]

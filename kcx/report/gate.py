@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ Reference = Mapping[CellName, Sequence[StoredTrial]]
 _MOST_ROWS = 50
 # A metric that only some seeds give needs this many values in the reference before they are compared.
 _FEWEST_PARTIAL = 8
+# One new seed lands where 20 reference seeds never did up to one time in 50: the most of q(1 - q)^20.
+_CELLS_PER_ODD_SEED = 50
 
 
 class Metric(NamedTuple):
@@ -37,6 +40,7 @@ class Outcome:
     n_cells: int = 0
     metrics: list[Metric] = field(default_factory=list)
     moved: list[Metric] = field(default_factory=list)
+    unconfirmed: list[Metric] = field(default_factory=list)  # stand out, but no more than luck allows
     faults: list[tuple[Cell, str]] = field(default_factory=list)
     damaged: Sequence[Path] = ()
     skipped: list[str] = field(default_factory=list)
@@ -82,7 +86,14 @@ def hold_against(results: Results, reference: Reference) -> Outcome:
                 outcome.faults.append((cell, problem))
     level = FALSE_ALARMS / max(1, sum(not repeats(each.new, each.reference) for each in outcome.metrics))
     outcome.moved = [metric for metric in outcome.metrics if _moved(metric, level)]
+    odd = list(filter(_on_few_new_seeds, outcome.moved))
+    if len({id(metric.cell) for metric in odd}) <= outcome.n_cells // _CELLS_PER_ODD_SEED:
+        outcome.moved, outcome.unconfirmed = list(filterfalse(_on_few_new_seeds, outcome.moved)), odd
     return outcome
+
+
+def _on_few_new_seeds(metric: Metric) -> bool:
+    return len(metric.new) < FEWEST_SEEDS and not any(seed in metric.reference for seed in metric.new)
 
 
 def _no_reference(cell: Cell, reference: Reference) -> str:
@@ -154,9 +165,10 @@ def summary(outcome: Outcome, name: str) -> str:
         if outcome.n_cells
         else "Nothing could be compared.",
     ]
-    moved = [[*_keys(m.cell), m.name, *_sample(m.reference), *_sample(m.new)] for m in outcome.moved]
-    parts += _listed("Moved", ["Metric", "Reference", "n", "This run", "n"], moved)
-    if any(len(metric.new) < FEWEST_SEEDS for metric in outcome.moved):
+    for title, metrics in (("Moved", outcome.moved), ("Standing out, perhaps by luck", outcome.unconfirmed)):
+        rows = [[*_keys(m.cell), m.name, *_sample(m.reference), *_sample(m.new)] for m in metrics]
+        parts += _listed(title, ["Metric", "Reference", "n", "This run", "n"], rows)
+    if any(map(_on_few_new_seeds, outcome.moved + outcome.unconfirmed)):
         parts.append(f"A rare seed can look like a change. To be sure, run {FEWEST_SEEDS} seeds or more.")
     parts += _listed("Failed or missing", ["Problem"], [[*_keys(c), fault] for c, fault in outcome.faults])
     if outcome.damaged:

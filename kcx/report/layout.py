@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from kcx.report.escaping import one_line
 
 GAP = 2
 _LONGEST_FIXED_POINT = 1e9
+_UNSEEN_SPREAD = 1e-7  # of the mean: far below its last digit
 _WIDEST_TEXT = 44
 _NARROWEST_KEY = 8
 _FIGURE = re.compile(r"[<>≈~]? ?[-+−]?[\d.]+(e[-+]?\d+)?%?")
@@ -44,7 +45,8 @@ def _entry_text(entry: Entry, spec: str | None) -> str:
     spec = spec or entry.format
     text = number_text(centre(entry), spec)
     if isinstance(entry, Spread) and entry.sd is not None:
-        return f"{text} ± {number_text(entry.sd, spec.lstrip('+'))}"
+        sd = entry.sd if entry.sd > _UNSEEN_SPREAD * abs(entry.mean) else 0.0
+        return f"{text} ± {number_text(sd, spec.lstrip('+'))}"
     return text
 
 
@@ -105,14 +107,11 @@ def panels(columns: Sequence[TextColumn], n_keys: int, width: int) -> list[Panel
             groups.append([])
         groups[-1].append((column, column.width))
 
-    whole = width - sum(map(_room, groups))
-    keys = _narrowed(columns[:n_keys], whole, lambda column: max(column.longest_word, column.width * 2 // 3))
-    if _room(keys) - GAP > whole:
-        widest = max(map(_room, groups), default=0)
-        keys = _narrowed(columns[:n_keys], width - widest, lambda column: _NARROWEST_KEY)
+    options = _narrowings(columns[:n_keys], width + GAP - max(map(_room, groups), default=0))
+    keys = min(options, key=lambda option: len(_packed(groups, width + GAP - _room(option))))
 
     # The tightest packing that needs no more panels is the most even one.
-    room = width - _room(keys) + GAP
+    room = width + GAP - _room(keys)
     fewest = len(_packed(groups, room))
     packings = (_packed(groups, limit) for limit in range(min(room, 0), room + 1))
     packing = next(each for each in packings if len(each) == fewest)
@@ -123,13 +122,21 @@ def _room(panel: Panel) -> int:
     return sum(given + GAP for _, given in panel)
 
 
-def _narrowed(keys: Sequence[TextColumn], width: int, floor: Callable[[TextColumn], int]) -> Panel:
-    """Take from the widest text columns until the keys fit or none can give more."""
+def _narrowings(keys: Sequence[TextColumn], room: int) -> Iterator[Panel]:
+    """Widths for the keys, widest first: cut as far as they must be to fit, then wrapped at a few spaces."""
     widths = [column.width for column in keys]
-    floors = [column.width if column.numeric else floor(column) for column in keys]
-    while total_width(widths) > width and (able := [i for i, w in enumerate(widths) if w > floors[i]]):
-        widths[max(able, key=widths.__getitem__)] -= 1
-    return list(zip(keys, widths, strict=True))
+
+    def narrow(floor: Callable[[TextColumn], int]) -> bool:
+        able = [i for i, column in enumerate(keys) if not column.numeric and widths[i] > floor(column)]
+        if able:
+            widths[max(able, key=widths.__getitem__)] -= 1
+        return bool(able)
+
+    while total_width(widths) + GAP > room and narrow(lambda column: _NARROWEST_KEY):
+        pass
+    yield list(zip(keys, widths, strict=True))
+    while narrow(lambda column: max(column.longest_word, column.width * 2 // 3)):
+        yield list(zip(keys, widths, strict=True))
 
 
 def _packed(groups: Sequence[Panel], room: int) -> list[Panel]:

@@ -11,7 +11,10 @@ from kcx.report.verdicts import Judgement, Verdict, tally
 def qualifiers(judgement: Judgement) -> list[str]:
     """What a reader must know to take a verdict rightly, in a few words each."""
     found = _why_inconclusive(judgement) if judgement.verdict == Verdict.INCONCLUSIVE else []
-    found += [f"on {' and '.join(judgement.substitute_data)} data"] * bool(judgement.substitute_data)
+    if judgement.substitute_data:
+        found.append(
+            "partly " * ("real" in judgement.data) + f"on {' and '.join(judgement.substitute_data)} data"
+        )
     if judgement.protocols:
         found.append("with the paper's leak" if judgement.protocol == "paper" else "without the paper's leak")
     for protocol, verdict in judgement.changes(judgement.protocols).items():

@@ -14,9 +14,11 @@ def _lines(panel: Panel, texts: list[str], *, sink: bool = False) -> list[str]:
     step = -1 if sink else 1
     wrapped = [wrap(text, width)[::step] for text, (_, width) in zip(texts, panel, strict=True)]
     lines = []
-    for parts in zip_longest(*wrapped, fillvalue=""):
+    for line, parts in enumerate(zip_longest(*wrapped, fillvalue="")):
         padded = []
         for part, (column, width) in zip(parts, panel, strict=True):
+            if line and not sink:  # indented, so that it does not look like another row
+                part = " " * min(GAP, width - cell_len(part)) + part
             padding = " " * (width - cell_len(part))
             padded.append(padding + part if column.numeric else part + padding)
         lines.append((" " * GAP).join(padded).rstrip())
@@ -24,8 +26,9 @@ def _lines(panel: Panel, texts: list[str], *, sink: bool = False) -> list[str]:
 
 
 def terminal_body(table: Table, width: int) -> str:
-    """The table without its title. Where that saves a split, the first key becomes a heading."""
+    """The table without its title. If it is too wide, the first key becomes a heading."""
     columns = text_columns(table, blank_repeats=True)
+    columns = [column for i, column in enumerate(columns) if i < table.key_columns or any(column.texts)]
     found, headings, indent = panels(columns, table.key_columns, width), [""] * len(table.rows), ""
     if table.key_columns > 1 and total_width([column.width for column in columns]) > width:
         first, indent = columns[0], " "

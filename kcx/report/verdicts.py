@@ -30,7 +30,7 @@ class JudgedCheck:
     def effect(self) -> str:
         """Such as "difference 0.02, 95% interval 0.01 to 0.03"."""
         found = self.finding
-        if found.effect is None or found.interval is None:
+        if found.effect is None or found.interval is None or found.interval == (0, 0):
             return ""
         low, high = map(figure, found.interval)
         interval = "no spread over seeds" if low == high else f"95% interval {low} to {high}"
@@ -39,8 +39,10 @@ class JudgedCheck:
         )
 
     def __str__(self) -> str:
-        tested = f"{self.effect} (n={self.finding.n})".lstrip() if self.finding.test else ""
-        return "; ".join(filter(None, [self.finding.measured, tested]))
+        found = self.finding
+        text = "; ".join(filter(None, [found.measured, self.effect]))
+        undecided = self.verdict == Verdict.INCONCLUSIVE and found.holds is not None
+        return text + f" (n={found.n}{f', corrected p={found.p:.2g}' * undecided})" * bool(found.test)
 
     def as_json(self) -> dict[str, Any]:
         found = {name: json_number(value) for name, value in asdict(self.finding).items()}

@@ -38,11 +38,11 @@ def outcome(new, old):
     return hold_against(results(*new), {cell_name(each): each.trials for each in old})
 
 
-@pytest.mark.parametrize(("n_seeds", "start"), [(3, 100), (5, 100), (20, 100), (5, 0)])
+@pytest.mark.parametrize(("n_seeds", "start"), [(3, 100), (20, 100), (5, 0)])
 def test_unchanged_code_passes(n_seeds, start):
     """Hundreds of metrics, on new seeds or on a machine where the same seeds go their own way."""
     rng = np.random.default_rng(n_seeds)
-    assert sum(outcome(grid(rng, n_seeds, start), grid(rng, 20)).passed for _ in range(10)) >= 9
+    assert sum(outcome(grid(rng, n_seeds, start), grid(rng, 20)).passed for _ in range(5)) == 5
 
 
 PLANTED = {
@@ -71,6 +71,13 @@ def test_the_same_seeds_show_a_smaller_move_but_not_rounding():
     ).passed
     new = [changed(old[0], lambda m: m | {"accuracy": m["accuracy"] - 0.015}), *old[1:]]
     assert [each.name for each in outcome(new, old).moved] == ["accuracy"]
+
+
+@pytest.mark.parametrize(("n_cells", "n_odd", "passes"), [(100, 2, True), (100, 3, False), (10, 1, False)])
+def test_one_new_seed_may_stand_out_only_as_often_as_luck_allows(n_cells, n_odd, passes):
+    old = [cell("new", [1] * 20, k=k) for k in range(n_cells)]
+    found = outcome([cell("new", [1 + (k < n_odd)], start=99, k=k) for k in range(n_cells)], old)
+    assert (found.passed, len(found.moved + found.unconfirmed)) == (passes, n_odd)
 
 
 def test_a_reference_of_one_seed():

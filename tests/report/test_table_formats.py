@@ -76,7 +76,12 @@ def test_markdown_renders_names_as_text():
 
 @pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs pdflatex")
 def test_latex_compiles_and_fits_the_page(tmp_path):
-    names = [*HOSTILE, "δ² ≤ 10⁻⁵ × λ − é", r"\input{x}", *(f"method {i}" for i in range(50))]
+    names = [
+        *HOSTILE,
+        "δ² ≤ 10⁻⁵ × λ − é",
+        r"\input{x}",
+        *(f"method {i}" + " with a long name" * (i % 5) for i in range(50)),
+    ]
     leading = Table("a_b#", "a_b%& $x$", ["[h]"], [[name] for name in HOSTILE], notes=HOSTILE)
     body = table_latex(wide_table(names, 7)) + table_latex(leading)
     document = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"

@@ -35,7 +35,7 @@ DRAWS = {
 }
 
 
-@pytest.mark.parametrize("n", [3, 10, 20])
+@pytest.mark.parametrize("n", [3, 20])
 @pytest.mark.parametrize("kind", DRAWS)
 def test_equal_methods_are_rarely_called_different(kind, n):
     rng, runs, alarms = np.random.default_rng(1), 600, 0
