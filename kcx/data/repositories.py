@@ -172,7 +172,8 @@ def _sparse_export(facts: dict[str, Any], credit: str, search: Search) -> tuple[
     targets = [name for name in facts.get("default_target_attribute", "").split(",") if name]
     ignored = facts.get("ignore_attribute", [])
     ignored = [ignored] if isinstance(ignored, str) else ignored
-    ignored += filter(None, [facts.get("row_id_attribute")])
+    if "row_id_attribute" in facts:
+        ignored.append(facts["row_id_attribute"])
     return content, About(credit=credit, targets=targets, ignored=ignored, categorical=[], arff=True)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -83,7 +84,7 @@ def _split(line: str, separator: str) -> list[str]:
     return line.split(None if separator == SPACES else separator, limits.COLUMNS)
 
 
-def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> "csv._reader":
+def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
     if separator == SPACES:
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
@@ -111,14 +112,14 @@ def _find_separator(head: list[str]) -> str:
             regular = [record.cells for record in records if len(record.cells) == length]
             cells = [cell for row in regular[-20:] for cell in row[:50] if cell.strip()]
             scores[separator] = (len(regular) / len(records), sum(map(is_number, cells)) / max(len(cells), 1))
-    spaces = scores.pop(SPACES, None)
+    spaces = scores.pop(SPACES, (0.0, 0.0))
     if not scores:
-        return SPACES if spaces else ","
+        return SPACES if spaces[0] else ","
     best = max(scores, key=lambda separator: sum(scores[separator]))
     # Text has spaces in it too, so they must do better on one count and no worse on the other.
-    if spaces and spaces > scores[best] and spaces[1] >= max(scores[best][1], 0.5):
-        return SPACES
-    return best
+    regularity, numbers = scores[best]
+    better = spaces[0] > regularity or (spaces[0] == regularity and spaces[1] > max(numbers, 0.5))
+    return SPACES if better and spaces[1] >= numbers else best
 
 
 def _mend_header(records: list[Record], head: list[str], separator: str) -> None:
