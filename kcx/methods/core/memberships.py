@@ -3,7 +3,7 @@
 import numpy as np
 
 from kcx.methods.core.arrays import Floats
-from kcx.methods.core.compile import kernel
+from kcx.methods.core.compile import inlined, kernel
 from kcx.methods.core.elementary import exp, log
 
 
@@ -20,6 +20,12 @@ def fill_running_minimum(distances: Floats, out: Floats) -> None:
             out[i, j] = min(out[i - 1, j], distances[i, j])
 
 
+@inlined
+def _ratio(nearest: float, own: float) -> float:
+    """nearest / own. It lies in [0, 1], so no power of it overflows."""
+    return nearest / own if own > nearest else 1.0
+
+
 @kernel
 def fill_memberships(distances: Floats, m: float, memberships: Floats, costs: Floats) -> None:
     """Find the u that minimises Σ_i u_ij^m d_ij under Σ_i u_ij = 1: u_ij ∝ d_ij^(-1/(m-1)).
@@ -34,36 +40,45 @@ def fill_memberships(distances: Floats, m: float, memberships: Floats, costs: Fl
     ([[0.75, 0.25], [1.0, 0.0]], [[0.5625, 0.0625], [1.0, 0.0]], [0.75, 0.0])
     """
     n_clusters, n_rows = distances.shape
-    totals, shrinks = np.empty(n_rows), np.empty(n_rows)
+    totals = np.empty(n_rows)
     fill_running_minimum(distances, memberships)
     for j in range(n_rows):
         costs[j], totals[j] = memberships[n_clusters - 1, j], 0.0
-
-    # Each distance becomes the ratio nearest / own. It lies in [0, 1], so no power of it overflows.
-    exponent = 1.0 / (m - 1.0)
-    for i in range(n_clusters):
-        for j in range(n_rows):
-            nearest, own = costs[j], distances[i, j]
-            ratio = nearest / own if own > nearest else 1.0
-            distances[i, j] = memberships[i, j] = ratio
-        if m != 2.0:
-            for j in range(n_rows):
-                ratio = memberships[i, j]
-                power = exp(exponent * log(ratio))
-                memberships[i, j] = power if ratio > 0.0 else 0.0
-        for j in range(n_rows):
-            totals[j] += memberships[i, j]
-
-    # u^(m-1) is ratio × total^(1-m), so u^m costs one power a row rather than one an entry.
     if m == 2.0:
+        for i in range(n_clusters):
+            for j in range(n_rows):
+                ratio = _ratio(costs[j], distances[i, j])
+                memberships[i, j] = ratio
+                totals[j] += ratio
         for j in range(n_rows):
-            shrinks[j] = totals[j] = 1.0 / totals[j]
-    else:
+            share = 1.0 / totals[j]
+            totals[j] = share
+            costs[j] *= share
+        for i in range(n_clusters):
+            for j in range(n_rows):
+                membership = memberships[i, j] * totals[j]
+                memberships[i, j], distances[i, j] = membership, membership * membership
+        return
+
+    exponent, shrinks = 1.0 / (m - 1.0), np.empty(n_rows)
+    for i in range(n_clusters):
+        # Three short loops overlap better in the processor than one long chain.
         for j in range(n_rows):
-            total = totals[j]
-            shrinks[j], totals[j] = exp((1.0 - m) * log(total)), 1.0 / total
+            distances[i, j] = _ratio(costs[j], distances[i, j])
+        for j in range(n_rows):
+            ratio = distances[i, j]
+            memberships[i, j] = exponent * log(ratio) - (0.0 if ratio > 0.0 else np.inf)
+        for j in range(n_rows):
+            power = exp(memberships[i, j])
+            memberships[i, j] = power
+            totals[j] += power
+    # u^(m-1) is ratio × total^(1-m), so u^m costs one power a row rather than one an entry.
     for j in range(n_rows):
-        costs[j] *= shrinks[j]
+        shrinks[j], totals[j] = (1.0 - m) * log(totals[j]), 1.0 / totals[j]
+    for j in range(n_rows):
+        shrink = exp(shrinks[j])
+        shrinks[j] = shrink
+        costs[j] *= shrink
     for i in range(n_clusters):
         for j in range(n_rows):
             membership = memberships[i, j] * totals[j]

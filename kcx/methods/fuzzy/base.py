@@ -1,6 +1,7 @@
 """What the five estimators share: input checks, restarts, the automatic choices, and prediction."""
 
 import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -44,7 +45,7 @@ class Search:
     rng: np.random.Generator
 
 
-class FuzzyClustering(ClusterMixin, BaseEstimator):
+class FuzzyClustering(ClusterMixin, BaseEstimator, ABC):
     """A subclass names its criterion, and may change how the starting centres are found."""
 
     n_clusters: int | str
@@ -179,8 +180,9 @@ class FuzzyClustering(ClusterMixin, BaseEstimator):
         """The method's objective, with any m."""
         return Criterion(2.0)
 
+    @abstractmethod
     def _fit_centres(self, search: Search) -> Solution:
-        raise NotImplementedError
+        """Find a start, and iterate from it on all rows."""
 
     def _choose_count(self, search: Search) -> Search:
         """Keep the cluster count, from 2 up to the search's, with the lowest Xie-Beni index."""

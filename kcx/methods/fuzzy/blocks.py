@@ -113,15 +113,25 @@ def _fill_moments(blocks: Floats, weights: Floats, total: float, mean: Floats, v
 def fill_distances(block: Floats, centres: Floats, out: Floats) -> None:
     """out_ij = |x_j - c_i|². Four columns at a time, to load and store `out` less often."""
     n_columns, length = block.shape
-    odd = n_columns % 4
+    # The first one to four columns fill `out`, and leave whole fours to add to it.
+    first = (n_columns - 1) % 4 + 1
     for i in range(len(centres)):
-        for j in range(length):
-            out[i, j] = 0.0
-        for h in range(odd):
-            c0 = centres[i, h]
+        c0, c1 = centres[i, 0], centres[i, min(1, first - 1)]
+        c2, c3 = centres[i, min(2, first - 1)], centres[i, first - 1]
+        if first == 1:
             for j in range(length):
-                out[i, j] += (block[h, j] - c0) ** 2
-    for h in range(odd, n_columns, 4):
+                out[i, j] = (block[0, j] - c0) ** 2
+        elif first == 2:
+            for j in range(length):
+                out[i, j] = (block[0, j] - c0) ** 2 + (block[1, j] - c1) ** 2
+        elif first == 3:
+            for j in range(length):
+                out[i, j] = (block[0, j] - c0) ** 2 + (block[1, j] - c1) ** 2 + (block[2, j] - c2) ** 2
+        else:
+            for j in range(length):
+                d0, d1, d2, d3 = block[0, j] - c0, block[1, j] - c1, block[2, j] - c2, block[3, j] - c3
+                out[i, j] = d0 * d0 + d1 * d1 + d2 * d2 + d3 * d3
+    for h in range(first, n_columns, 4):
         for i in range(len(centres)):
             c0, c1, c2, c3 = centres[i, h], centres[i, h + 1], centres[i, h + 2], centres[i, h + 3]
             for j in range(length):

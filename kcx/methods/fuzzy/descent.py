@@ -55,7 +55,7 @@ class Solution:
         return 2 * len(self.history)
 
     def in_order(self) -> "Solution":
-        """The clusters in their order along one fixed direction, so that labels do not depend on the start."""
+        """The clusters sorted along one fixed direction, so that labels do not depend on the start."""
         order = (self.centres @ np.arange(1, self.centres.shape[1] + 1) ** -np.pi).argsort()
         scales = self.scales[order] if len(self.scales) else self.scales
         return replace(self, centres=self.centres[order], variances=self.variances[order], scales=scales)

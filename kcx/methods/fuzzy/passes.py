@@ -43,8 +43,8 @@ def sweep(
     gamma: float,
     m: float,
     tol: float,
-) -> tuple[float, int]:
-    """Return the objective, and how many memberships are over `tol` from `previous`, which is updated.
+) -> tuple[float, bool]:
+    """Return the objective, and whether any membership is over `tol` from `previous`, which is updated.
 
     Each row pulls on each centre with its weight times u^m K. `moments[0]` receives Σ pull x,
     `moments[1, :, 0]` Σ pull and, if there are scales, `moments[2]` Σ pull (x - c)².
@@ -71,17 +71,18 @@ def sweep(
             if gamma > 0.0:
                 for j in range(length):
                     pulls[i, j] *= closeness[i, j]
+            for j in range(0 if moved else length):
+                moved += abs(fresh[i, j] * _TICKS - previous[b, i, j] - 0.5) > allowed + 0.5
             mass = 0.0
             for j in range(length):
-                ticks, pull = fresh[i, j] * _TICKS, pulls[i, j] * weights[b, j]
-                moved += abs(ticks - previous[b, i, j] - 0.5) > allowed + 0.5
-                previous[b, i, j], pulls[i, j] = np.int32(ticks), pull
+                pull = pulls[i, j] * weights[b, j]
+                previous[b, i, j], pulls[i, j] = np.int32(fresh[i, j] * _TICKS), pull
                 mass += pull
             moments[1, i, 0] += mass
         add_weighted_sums(block, pulls, moments[0])
         if len(scales):
             add_scatter(block, pulls, centres, moments[2])
-    return objective, moved
+    return objective, moved > 0
 
 
 @kernel
