@@ -8,8 +8,6 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
-
 from kcx.common.errors import InputError
 from kcx.common.files import shipped
 from kcx.common.names import match_name, unknown_name
@@ -128,8 +126,7 @@ def load_config(reference: str | Path, start: Path = Path()) -> Config:
         raise InputError(f"{reference}: {error.strerror}") from error
     if len(content) > MOST_BYTES:
         raise InputError(f"{reference}: a config may have at most {MOST_BYTES:,} bytes")
-    text = str(from_bytes(content).best() or "")
-    return resolve(parse_document(text, str(reference)), path.stem, file, folder)
+    return resolve(parse_document(content, str(reference)), path.stem, file, folder)
 
 
 def resolve(document: Document, name: str, file: str, folder: Path) -> Config:

@@ -31,15 +31,16 @@ class Document:
 
     def place(self, *location: str | int) -> str:
         """The file and line of a value, or of the nearest one that holds it."""
-        while location and location not in self.lines:
-            location = location[:-1]
-        return f"{self.name}:{self.lines[location]}" if location in self.lines else self.name
+        found: Location = ()
+        for part in location:  # a lone value that stands for a list has no index
+            found += (part,) if (*found, part) in self.lines else ()
+        return f"{self.name}:{self.lines[found]}" if found in self.lines else self.name
 
     def error(self, location: Location, problem: str) -> InputError:
         return InputError(f"{self.place(*location)}: {problem}")
 
 
-def parse_document(content: str, name: str) -> Document:
+def parse_document(content: bytes | str, name: str) -> Document:
     """Parse one YAML document.
 
     >>> parse_document("a: [1e-3, no, 1:30, '2', 010]", "x").value
@@ -53,9 +54,7 @@ def parse_document(content: str, name: str) -> Document:
         problem = "indent with spaces, not tabs" if "'\\t'" in str(error.problem) else error.problem
         raise InputError(f"{name}{line}: not valid YAML: {problem}{began}") from None
     except yaml.reader.ReaderError as error:
-        raise InputError(
-            f"{name}: not text: it has a control character at position {error.position}"
-        ) from None
+        raise InputError(f"{name}: not UTF-8 text at position {error.position}; save it as UTF-8") from None
     except RecursionError:
         raise InputError(f"{name}: nested more than {_DEEPEST} levels deep") from None
     document = Document(name)

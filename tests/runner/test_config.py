@@ -69,12 +69,13 @@ def load(tmp_path, monkeypatch):
         ),
         ("paper: hgakfcm\ndataset:\n  path: a.csv\n  traget: y\n", r"c.yaml:4: .*did you mean 'target'"),
         ("paper: hgakfcm\ndataset: {path: a.csv, uci: 3}\n", r"c.yaml:2: .*not several"),
+        ((HEAD + "# été\n").encode("cp1252"), r"c.yaml: not UTF-8 text at position 31"),
         (BOMB, r"more than 100,000 values"),
         ("a: &a [*a]\n", r"alias holds itself"),
         ("a: " + "[" * 5000, r"nested more than"),
         ("#" * 300_000, r"at most 256,000 bytes"),
     ],
-    ids=range(34),
+    ids=range(35),
 )
 def test_a_fault_is_refused_with_its_place(load, text, message):
     with pytest.raises(InputError, match=message):
@@ -120,7 +121,7 @@ def test_values_mean_what_they_say(load):
     assert study.methods[0].params == {"tol": 0.001, "max_iter": 1000}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_config_saved_on_windows_reads_the_same(load, encoding):
     text = "# Données mesurées à l'été\npaper: hgakfcm\ndataset: iris\nseeds: 0..2\n"
     assert load(text.replace("\n", "\r\n").encode(encoding)).resolved() == load(text).resolved()
