@@ -30,7 +30,7 @@ def naive_density(X, k):
 def test_density_and_seeds_agree_with_their_definitions(seed, n_rows, n_columns):
     X = np.random.default_rng(seed).normal(size=(n_rows, n_columns))
     expected = naive_density(X, round(n_rows**0.5))
-    np.testing.assert_allclose(mountain_density(X), expected, rtol=1e-7)
+    np.testing.assert_allclose(mountain_density(X, round(n_rows**0.5)), expected, rtol=1e-7)
     chosen = [expected.argmax()]
     while len(chosen) < 5:
         chosen.append((expected * cdist(X, X[chosen]).min(axis=1)).argmax())
@@ -40,7 +40,7 @@ def test_density_and_seeds_agree_with_their_definitions(seed, n_rows, n_columns)
 def test_density_of_tied_and_repeated_rows_ignores_their_order():
     X = np.random.default_rng(0).integers(0, 4, (60, 2)).astype(float)
     order = np.random.default_rng(1).permutation(60)
-    np.testing.assert_allclose(mountain_density(X)[order], mountain_density(X[order]))
+    np.testing.assert_allclose(mountain_density(X, 8)[order], mountain_density(X[order], 8))
     assert mountain_density(np.array([[0.0], [0.0], [0.0], [1.0]]), 2).tolist() == [1, 1, 1, 0]
 
 
@@ -74,7 +74,7 @@ def test_an_empty_cluster_takes_the_farthest_row():
 
 def test_an_outlier_is_not_a_seed():
     X = np.vstack([make_blobs(200, centers=[[0, 0], [9, 0]], random_state=0)[0], [[0, 40]]])
-    assert 200 not in densest_and_farthest(X, mountain_density(X), 2)
+    assert 200 not in densest_and_farthest(X, mountain_density(X, 14), 2)
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,10 @@ def test_an_outlier_is_not_a_seed():
 )
 def test_reaches_the_best_known_sse_of_the_s_sets(mirror, name, best):
     X = np.loadtxt(mirror / "s-sets" / f"{name}.txt")
-    for model in (MKMeans(15, sample_size=None, tol=0), *(MKMeans(15, random_state=s) for s in range(3))):
+    for model in (
+        MKMeans(15, n_neighbors="sqrt", sample_size=None, tol=0),
+        *(MKMeans(15, random_state=s) for s in range(3)),
+    ):
         assert model.fit(X).inertia_ == pytest.approx(best, rel=1e-4 if name == "s1" else 0.02)
 
 
@@ -100,6 +103,11 @@ def test_repeated_rows():
     assert MKMeans(2).fit(X).cluster_centers_.ravel().tolist() == [0, 5]
     with pytest.raises(ValueError, match="has 2 distinct rows"):
         MKMeans(3).fit(X)
+
+
+def test_many_small_clusters_are_each_found():
+    X, truth = make_blobs(400, centers=50, center_box=(-500, 500), cluster_std=0.5, random_state=0)
+    assert len(set(zip(MKMeans(50).fit_predict(X), truth, strict=True))) == 50
 
 
 @pytest.mark.parametrize("init", INITS)

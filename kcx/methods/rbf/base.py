@@ -30,6 +30,7 @@ from kcx.methods.rbf.widths import distances_between
 _LEAST_SAMPLE = 2048
 _SAMPLE_PER_CENTER = 16
 _CANDIDATES = 512
+_MOST_CANDIDATES = 16_384  # even without `subsample`, because the density's cost is quadratic
 # A sampled design needs centres that cover the data, not the last digits of their places.
 _ROUGH_TOLERANCE = 1e-2
 # The search starts from widths of this many gaps between neighbouring centres.
@@ -130,7 +131,7 @@ class RBFNetwork(MultiOutputMixin, RegressorMixin, BaseEstimator, ABC):
         if self.subsample:
             placement = Placement(self._init(), seed, _CANDIDATES, tol=_ROUGH_TOLERANCE)
         else:
-            placement = Placement(self._init(), seed, None)
+            placement = Placement(self._init(), seed, _MOST_CANDIDATES)
         clusters = placement.cluster(data.rows, size, cache)
         between, random = distances_between(clusters.centers), np.random.default_rng([seed, 0, size])
         widths = self._widths(clusters, between, random)

@@ -43,7 +43,7 @@ class Placement:
     init: str
     seed: int
     n_candidates: int | None  # the sample that centres are seeded from; None for all rows
-    n_neighbors: int | None = None
+    n_neighbors: int | str = "sqrt"
     max_iter: int = 300
     tol: float = 1e-4
 
@@ -65,13 +65,21 @@ class Placement:
             size *= 2
         return sample_rows(rows, size, n_centers, self.seed)[1]
 
+    def _neighbours(self, n_rows: int, n_centers: int) -> int:
+        if not isinstance(self.n_neighbors, str):
+            return int(self.n_neighbors)
+        k = round(math.sqrt(n_rows))
+        return k if self.n_neighbors == "sqrt" else min(k, max(n_rows // (2 * n_centers), 2))
+
     def _seed(self, rows: Floats, n_centers: int, cache: CenterCache | None) -> Floats:
+        k = self._neighbours(len(rows), n_centers)
+
         def find_density() -> Floats:
-            return mountain_density(rows, self.n_neighbors)
+            return mountain_density(rows, k)
 
         density = None
         if self.init.startswith("density"):
-            density = cache.once(rows, self.n_neighbors, find_density) if cache else find_density()
+            density = cache.once(rows, k, find_density) if cache else find_density()
             if self.init == "density":
                 return rows[densest_and_farthest(rows, density, n_centers)]
         tries = 2 + int(math.log(n_centers)) if self.init.startswith("greedy") else 1

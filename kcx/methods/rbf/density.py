@@ -1,7 +1,5 @@
 """The mountain density that MKM++ seeds its centres with (eq. 8)."""
 
-import math
-
 import numpy as np
 
 from kcx.methods.core.arrays import Floats
@@ -15,8 +13,8 @@ TIE = 1e-9
 _BLOCK_CELLS = 2**16
 
 
-def mountain_density(rows: Floats, n_neighbors: int | None = None) -> Floats:
-    """M(p) = (1/k) Σ exp(-d(p, x)² / δ(x)²) over p's k nearest neighbours x; by default k = √n.
+def mountain_density(rows: Floats, n_neighbors: int) -> Floats:
+    """M(p) = (1/k) Σ exp(-d(p, x)² / δ(x)²) over p's k nearest neighbours x.
 
     δ(x) is x's distance to its own k-th neighbour. Rows that tie for the k-th place share it equally.
 
@@ -24,7 +22,7 @@ def mountain_density(rows: Floats, n_neighbors: int | None = None) -> Floats:
     [0.3679, 0.3679, 0.0183]
     """
     n_rows = len(rows)
-    k = min(n_neighbors or round(math.sqrt(n_rows)), n_rows - 1)
+    k = min(n_neighbors, n_rows - 1)
     if k == 0:
         return np.ones(n_rows)
     blocks = spans(n_rows, max(_BLOCK_CELLS // n_rows, 64))

@@ -19,6 +19,10 @@ from kcx.methods.core.frame import Frame
 from kcx.methods.rbf.centers import INITS, CenterCache, Placement
 from kcx.methods.rbf.nearest import nearest_centers
 
+# The density must see each cluster, but its cost is quadratic in the sample.
+_SAMPLE_PER_CLUSTER = 12
+_AMPLE_SAMPLE = 4096
+
 
 class MKMeans(ClusterMixin, BaseEstimator):
     """MKM++: minimise Σ |x - μ(x)|² by Lloyd's iterations, from centres that are dense and far apart.
@@ -32,8 +36,9 @@ class MKMeans(ClusterMixin, BaseEstimator):
     n_clusters : int
     init : {"density", "density-draw", "k-means++", "greedy-k-means++"}
         "density-draw" draws each later centre with probability ∝ M × distance². The last two ignore M.
-    n_neighbors : int or None
-        The k of the density. None is the square root of the number of rows it is estimated on.
+    n_neighbors : int, "sqrt" or "auto"
+        The k of the density. "sqrt" is the square root of the number of rows it is estimated on. "auto"
+        lowers that to half an average cluster, since a cluster of fewer than k rows looks like outliers.
     sample_size : int or None
         Centres are seeded from this many random rows, or more if there are many clusters. None uses
         every row, in time quadratic in their number; "density" then draws nothing.
@@ -62,8 +67,8 @@ class MKMeans(ClusterMixin, BaseEstimator):
         n_clusters: int = 8,
         *,
         init: str = "density",
-        n_neighbors: int | None = None,
-        sample_size: int | None = 1024,
+        n_neighbors: int | str = "auto",
+        sample_size: int | None = 640,
         max_iter: int = 300,
         tol: float = 1e-4,
         random_state: RandomState = None,
@@ -80,7 +85,7 @@ class MKMeans(ClusterMixin, BaseEstimator):
         """Cluster the rows. Fits that are given one `cache` compute each density once."""
         check_number("n_clusters", self.n_clusters, at_least=1, whole=True)
         check_choice("init", self.init, INITS)
-        check_number("n_neighbors", self.n_neighbors, at_least=1, whole=True, also=[None])
+        check_number("n_neighbors", self.n_neighbors, at_least=1, whole=True, also=["sqrt", "auto"])
         check_number("sample_size", self.sample_size, at_least=1, whole=True, also=[None])
         check_number("max_iter", self.max_iter, at_least=1, whole=True)
         check_number("tol", self.tol, at_least=0)
@@ -89,7 +94,10 @@ class MKMeans(ClusterMixin, BaseEstimator):
         rows = frame.enter(data)
         check_distinct_rows("n_clusters", self.n_clusters, rows)
         seed = int(random_generator(self.random_state).integers(2**62))
-        placement = Placement(self.init, seed, self.sample_size, self.n_neighbors, self.max_iter, self.tol)
+        size = self.sample_size
+        while size and size < min(_SAMPLE_PER_CLUSTER * self.n_clusters, _AMPLE_SAMPLE):
+            size *= 2
+        placement = Placement(self.init, seed, size, self.n_neighbors, self.max_iter, self.tol)
         clusters = placement.cluster(rows, int(self.n_clusters), cache)
         self._frame, self._centers = frame, clusters.centers
         self.cluster_centers_ = frame.leave(clusters.centers)

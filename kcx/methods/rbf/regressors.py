@@ -41,7 +41,7 @@ class KVRBFRegressor(RBFNetwork):
         Divide each column by its training range, so that its unit does not matter.
     subsample : bool
         Design the hidden layer on a random sample of a large input. The weights always use every row.
-        Without it, the density takes time quadratic in the rows.
+        Without it, only the seeding of centres is sampled, and only above 16,384 rows.
     clip : bool
         Keep predictions within the training targets' range, widened by a quarter on each side. Wide
         units with large weights can otherwise swing far where there were no training rows.

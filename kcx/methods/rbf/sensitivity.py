@@ -44,7 +44,7 @@ def restructure(
             order = np.argsort(sensitivity_variances(network, rows), kind="stable")
         if failures >= len(order) // 2:
             break
-        direction = random.standard_normal(rows.shape[1])
+        direction = random.standard_normal(size=rows.shape[1:])
         changed = fit(prune_and_split(network.layer, order[failures], order[-1 - failures], direction))
         network, failures = (changed, 0) if changed.error < network.error else (network, failures + 1)
     return network

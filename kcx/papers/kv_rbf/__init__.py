@@ -17,7 +17,7 @@ _PLAIN = {
     "clip": False,
 }
 _KV = _PLAIN | {"init": "density", "width_rule": "max"}
-_EXACT = {"sample_size": None, "tol": 0}
+_EXACT = {"sample_size": 16_384, "tol": 0}  # the paper's sets are smaller, so every row counts
 _CENTERS_ONLY = {"width_rule": "common"}
 _WIDTHS_ONLY = {"init": "greedy-k-means++"}
 _CLASSIC_SEEDING = {"init": "k-means++"}
@@ -40,7 +40,7 @@ PAPER = Paper(
         Method("rbf_tuned", "RBF, kcx defaults", "kcx.methods.rbf:RBFRegressor", {}, {}),
         Method("ridge", "Ridge regression", "sklearn.linear_model:RidgeCV", {"alphas": _RIDGE_TERMS}),
         Method("boosting", "Gradient boosting", "sklearn.ensemble:HistGradientBoostingRegressor"),
-        Method("mkmeans", "MKM++", _MKMEANS, _EXACT | {"init": "density"}, {}),
+        Method("mkmeans", "MKM++", _MKMEANS, _EXACT | {"init": "density", "n_neighbors": "sqrt"}, {}),
         Method("kmeans_pp", "k-means++", _MKMEANS, _EXACT | _CLASSIC_SEEDING, _CLASSIC_SEEDING),
         Method("kmeans_greedy", "Greedy k-means++", _KMEANS, {"init": "k-means++", "n_init": 1, "tol": 0}),
         Method("kmeans_random", "Random starts", _KMEANS, {"init": "random", "n_init": 1, "tol": 0}),

@@ -58,7 +58,8 @@ def _sse_steadier(**reading: Any) -> list[Check]:
 
 
 def _indices_higher(dataset: str, **reading: Any) -> list[Check]:
-    return [Below(*reversed(_clusterers(dataset, index, **reading))) for index in _INDICES]
+    pairs = (_clusterers(dataset, index, **reading) for index in _INDICES)
+    return [Below(rival, ours) for ours, rival in pairs]
 
 
 def _indices_equal(dataset: str, **reading: Any) -> list[Check]:

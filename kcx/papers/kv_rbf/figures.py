@@ -8,7 +8,7 @@ import numpy as np
 
 from kcx.common.names import file_stem
 from kcx.data.generators.functions import curve, surface
-from kcx.papers.kv_rbf.sweeps import Sweep, main_reading_unmarked, split_sweeps
+from kcx.papers.kv_rbf.sweeps import Sweep, main_reading_unmarked, split_sweeps, title_without_count
 from kcx.papers.presentation import Plot
 from kcx.papers.results import Cell, Results, StoredTrial
 from kcx.papers.summaries import dataset_label
@@ -42,7 +42,8 @@ def _first_fit(cell: Cell) -> StoredTrial | None:
 def _grid(trial: StoredTrial) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
     """A stored fit's coordinates, and its errors there."""
     errors = np.asarray(trial.traces["errors"], dtype=float)
-    axes = [np.linspace(*ends, n) for ends, n in zip(trial.traces["ranges"], errors.shape, strict=True)]
+    ranges = zip(trial.traces["ranges"], errors.shape, strict=True)
+    axes = [np.linspace(low, high, n) for (low, high), n in ranges]
     return np.meshgrid(*axes, indexing="ij"), errors
 
 
@@ -91,24 +92,23 @@ def _surface_plots(results: Results, label: str) -> Iterator[Plot]:
         yield Plot("figure-7", caption, partial(_draw_growth, grown), (7.2, 4.2))
 
 
-def _add_surface(
-    axes: Any, grid: tuple[np.ndarray, ...], values: np.ndarray, title: str, colors: str
-) -> None:
-    axes.plot_surface(*grid, values, cmap=colors, linewidth=0.2, edgecolor="0.3")
+def _add_surface(axes: Any, grid: tuple[np.ndarray, ...], values: np.ndarray, title: str) -> None:
+    axes.plot_surface(*grid, values, cmap="viridis", linewidth=0.2, edgecolor="0.3")
     axes.set(xlabel="x1", ylabel="x2", title=title)
+    axes.locator_params(nbins=4)
     axes.set_box_aspect(None, zoom=0.85)
 
 
 def _draw_surfaces(trial: StoredTrial, figure: "Figure") -> None:
     grid, errors = _grid(trial)
     left, right = figure.subplots(1, 2, subplot_kw={"projection": "3d"})
-    _add_surface(left, grid, surface(*grid), "The function", "viridis")
-    _add_surface(right, grid, surface(*grid) + errors, "The network", "viridis")
+    _add_surface(left, grid, surface(*grid), "The function")
+    _add_surface(right, grid, surface(*grid) + errors, "The network")
 
 
 def _draw_error(trial: StoredTrial, figure: "Figure") -> None:
     title = f"Network less function; largest error {trial.metrics['max_error']:.2g}"
-    _add_surface(figure.add_subplot(projection="3d"), *_grid(trial), title, "viridis")
+    _add_surface(figure.add_subplot(projection="3d"), *_grid(trial), title)
 
 
 def _draw_growth(fits: list[tuple[Cell, StoredTrial]], figure: "Figure") -> None:
@@ -116,12 +116,13 @@ def _draw_growth(fits: list[tuple[Cell, StoredTrial]], figure: "Figure") -> None
     for i, (cell, trial) in enumerate(fits):
         sizes, errors = np.asarray(trial.traces["growth"], dtype=float).T
         kept = int(np.abs(sizes - trial.metrics["centers"]).argmin())
-        style: dict[str, Any] = {"color": f"C{i}", "lw": 1}
-        left.step(np.arange(kept + 1) + 1, sizes[: kept + 1], where="post", label=cell.title, **style)
-        left.plot(kept + 1, sizes[kept], "*", ms=10, **style)
-        right.loglog(sizes, errors, marker="*", markevery=[kept], ms=10, **style)
+        right.loglog(
+            sizes, errors, marker="*", markevery=[kept], ms=10, lw=1, label=title_without_count(cell)
+        )
+        if i == 0:
+            left.step(np.arange(kept + 1) + 1, sizes[: kept + 1], "*-", where="post", markevery=[kept], ms=10)
     left.locator_params(axis="x", integer=True)
-    left.set(xlabel="Step of growth", ylabel="Hidden units")
+    left.set(xlabel="Step of growth", ylabel="Hidden units", title=title_without_count(fits[0][0]))
     right.set(xlabel="Hidden units", ylabel="Cross-validation error / variance")
     figure.legend(loc="outside lower center", ncols=2, frameon=False)
 
@@ -131,7 +132,7 @@ def _error_plots(results: Results, number: int, dataset: str, label: str) -> Ite
     if sweeps := [sweep for sweep in sweeps if any(cell.finished for cell in sweep.cells.values())]:
         caption = (
             f"Figure {number}. Test MSE on {label} against the number of centres: the median over seeds, "
-            "and the middle half of them. Dashed lines have no count to vary. A line that diverges leaves the top."
+            "and the middle half of them. Dashed lines have no count to vary. Diverging lines leave the top."
         )
         draw = partial(_draw_errors, sweeps, [cell for cell in lone if cell.finished])
         yield Plot(f"figure-{number}-{file_stem(dataset)}", caption, draw, (8.0, 4.2))
@@ -154,10 +155,8 @@ def _draw_errors(sweeps: list[Sweep], lone: list[Cell], figure: "Figure") -> Non
     levels = [_quartiles(cell)[1] for cell in lone]
     for i, (cell, level) in enumerate(zip(lone, levels, strict=True)):
         axes.axhline(level, color=f"C{len(sweeps) + i}", ls="--", lw=1, label=cell.title)
-    low, middle, high = np.hstack(bands)
-    top = max([high[middle <= _HEADROOM * np.median(middle)].max(), *levels])
-    axes.set_ylim(
-        min([low.min(), *levels]) / 1.1, min(top, _HEADROOM * max([np.median(middle), *levels])) * 1.1
-    )
+    ceiling = _HEADROOM * max([np.median([np.median(band[1]) for band in bands]), *levels])
+    shown = np.hstack([band.ravel() for band in bands if np.median(band[1]) <= ceiling] + [levels])
+    axes.set_ylim(shown.min() / 1.1, min(shown.max(), ceiling) * 1.1)
     axes.locator_params(axis="x", integer=True)
     figure.legend(loc="outside right upper", frameon=False)
