@@ -51,7 +51,9 @@ def test_the_shipped_config_runs_what_every_claim_and_reading_needs(cli, mirror,
     assert [plot.name for plot in PRESENTATION.plots(results)] == ["clusters", "pool"]
 
     failed = (StoredTrial(0, "failed", 0, {}, {}),)
-    broken = replace(results, cells=tuple(replace(each, trials=failed) for each in results))
+    broken = replace(
+        results, cells=tuple(replace(each, trials=failed, params={"n_clusters": "x"}) for each in results)
+    )
     assert not list(PRESENTATION.plots(broken))
     for part in broken, results.where(method="nne"), results.where(method="kfcmnne"):
         assert all(len(row) == len(table.header) for table in PRESENTATION.tables(part) for row in table.rows)

@@ -37,7 +37,10 @@ def tables(results: Results) -> Iterator[Table]:
     if any(description.rows for description in results.datasets.values()):
         yield _datasets(results)
     if main:
-        yield _by_dataset(main, "table2-error", "Table 2: test error rate", [_LOST, *_merged_clusters(main)])
+        lost = (
+            [_LOST] if any(cell.dataset in _PUBLISHED and main.is_papers_own(cell) for cell in main) else []
+        )
+        yield _by_dataset(main, "table2-error", "Table 2: test error rate", lost + _merged_clusters(main))
         yield _stability(main)
         yield replace(
             summary_table(main, "main", "Each ensemble's voters", _COLUMNS, [_COLLAPSE]), in_terminal=False
@@ -61,8 +64,8 @@ def _merged_clusters(results: Results) -> list[str]:
     merged = [
         coefficient * cell.params["n_clusters"] < 1.1
         for cell in results
-        if cell.params.get("n_clusters", 0) > 1
         for coefficient in cell.values("partition_coefficient").values()
+        if cell.params.get("n_clusters", 0) > 1
     ]
     note = (
         f"In {sum(merged)} of {len(merged)} trials that cluster, all memberships are nearly equal, so the "
