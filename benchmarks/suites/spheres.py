@@ -157,7 +157,8 @@ def predict_case(
 
 def swarm_case(rows: int, columns: int) -> Case:
     inputs, peers = partial(overlapping_classes, rows, columns), [Contender("OneClassSVM", sklearn_swarm)]
-    return Case(f"Swarm, {rows} x {columns}", inputs, our_swarm, peers, 10, loss="1 - R", slack=0.05)
+    # R moves in whole rows, and one row on a boundary sends the two swarms different ways.
+    return Case(f"Swarm, {rows} x {columns}", inputs, our_swarm, peers, 10, loss="1 - R", slack=0.1)
 
 
 def tree_cases(rows: int, columns: int) -> list[Case]:

@@ -144,7 +144,7 @@ def test_the_tuned_model_has_the_rate_that_the_swarm_reports():
         three_clusters(random, 20),
         random.uniform(-3, 15, (99, 2)),
     )
-    model = MultiSphereSVDD(3, tuning="swarm", tol=1e-8).fit(X, negatives=negatives, positives=positives)
+    model = MultiSphereSVDD(3, tuning="swarm").fit(X, negatives=negatives, positives=positives)
     rate = (np.mean(model.predict(positives) == 1) + np.mean(model.predict(negatives) == -1)) / 2
     assert model.fitness_ == pytest.approx(rate)
     fixed = MultiSphereSVDD(3, tuning="swarm", C=0.5, gamma=0.3, n_iterations=2).fit(X)

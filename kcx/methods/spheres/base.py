@@ -11,7 +11,6 @@ from sklearn.utils.validation import check_is_fitted
 from kcx.methods.core.arrays import Floats, Integers
 from kcx.methods.core.checks import check_choice, check_number, check_weights
 from kcx.methods.core.frame import Frame
-from kcx.methods.spheres.dual import Solver
 from kcx.methods.spheres.kernels import Kernel
 from kcx.methods.spheres.rows import Rows, checked_input, merge_equal_rows
 from kcx.methods.spheres.sphere import Sphere
@@ -45,8 +44,6 @@ class SphereDetector(OutlierMixin, BaseEstimator):
     gamma: float | str
     degree: int
     coef0: float
-    tol: float
-    cache_size: float
     offset_: float
 
     def _prepare(self, X: ArrayLike, sample_weight: ArrayLike | None, gamma_words: list[str]) -> Training:
@@ -56,8 +53,6 @@ class SphereDetector(OutlierMixin, BaseEstimator):
         check_number("gamma", self.gamma, above=0, also=gamma_words)
         check_number("degree", self.degree, at_least=1, whole=True)
         check_number("coef0", self.coef0, at_least=0)
-        check_number("tol", self.tol, above=0)
-        check_number("cache_size", self.cache_size, above=0)
         given = checked_input(self, X, reset=True)
         weights = check_weights(sample_weight, len(given))
         present = weights.nonzero()[0]
@@ -73,9 +68,6 @@ class SphereDetector(OutlierMixin, BaseEstimator):
                 f"rows (their total weight); got {self.C!r}"
             )
         return Training(given, present, weights, place, rows)
-
-    def _solver(self) -> Solver:
-        return Solver(float(self.tol), float(self.cache_size))
 
     def _kernel(self, rows: Rows) -> Kernel:
         """The kernel in working coordinates, with `gamma` as given or else scaled to these rows."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from kcx.methods.core.arrays import Booleans, Floats
 from kcx.methods.core.distances import squared_distances
-from kcx.methods.spheres.dual import Solution, Solver
+from kcx.methods.spheres.dual import Solution, Solver, gaussian_gap
 from kcx.methods.spheres.kernels import Kernel
 from kcx.methods.spheres.rows import Rows
 from kcx.methods.spheres.smo import sweep
@@ -82,7 +82,7 @@ def choose_gamma(rows: Rows, nu: float, solver: Solver, random: np.random.Genera
     kept = (fold != np.arange(min(m, _WIDTH_FOLDS))[:, None]) * rows.weights
     uppers = np.tile(kept / (nu * kept.sum(axis=1, keepdims=True)), (len(gammas), 1, 1))
     distances = squared_distances(rows.values, np.vstack([rows.values, outliers]))
-    tols = np.full(len(gammas), solver.gap(rows, uppers[0, 0]))
+    tols = np.array([gaussian_gap(solver.tol, 1 / (nu * rows.total), gamma, rows) for gamma in gammas])
     depths = sweep(distances, rows.outermost_first, gammas, uppers, np.zeros_like(uppers), tols)
     best, fewest = 0, math.inf
     for candidate, depth in enumerate(depths):

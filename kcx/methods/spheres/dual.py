@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from kcx.methods.core.arrays import Floats, Integers
+from kcx.methods.core.checks import check_number
 from kcx.methods.spheres import smo
 from kcx.methods.spheres.kernels import Kernel
 from kcx.methods.spheres.rows import Rows
@@ -22,6 +23,14 @@ _PROGRESS = 0.01
 _MOST_ROUNDS = 1000
 
 
+def gaussian_gap(tol: float, C: float, gamma: float, rows: Rows) -> float:
+    """The gradient gap at which to stop. It is LIBSVM's `tol`, whose coefficients are ours over C.
+
+    A very wide kernel hardly varies over the rows, so there the gap shrinks with it.
+    """
+    return max(tol * min(C, 1.0) * min(2 * gamma * rows.variance, 1.0), smo.ROUNDING)
+
+
 @dataclass(frozen=True)
 class Solution:
     coef: Floats
@@ -35,19 +44,23 @@ class Solver:
     tol: float
     cache_size: float  # megabytes
 
-    def gap(self, rows: Rows, upper: Floats) -> float:
-        """The gradient gap at which to stop: `tol` as LIBSVM means it, whose bound is a row's weight."""
-        bound = float((upper / rows.weights).max())
-        return max(self.tol * min(bound, 1.0), smo.ROUNDING)
+    @classmethod
+    def checked(cls, tol: float, cache_size: float) -> "Solver":
+        check_number("tol", tol, above=0)
+        check_number("cache_size", cache_size, above=0)
+        return cls(float(tol), float(cache_size))
 
     def solve(self, rows: Rows, kernel: Kernel, upper: Floats, start: Floats | None = None) -> Solution:
         """Optimise from `start`, or else from the rows most likely to lie outside."""
         X, diagonal = rows.values, kernel.diagonal(rows.values)
-        tol = self.gap(rows, upper)
-        if not kernel.gaussian:
-            if not np.isfinite(diagonal).all():
-                raise ValueError("the polynomial kernel overflows: lower gamma or degree, or scale the data")
-            tol = max(tol * min(float(diagonal.mean()), 1.0), smo.ROUNDING * float(diagonal.max()), 1e-300)
+        C = float((upper / rows.weights).max())
+        if kernel.gaussian:
+            tol = gaussian_gap(self.tol, C, kernel.gamma, rows)
+        elif np.isfinite(diagonal).all():
+            tol = self.tol * min(C, 1.0) * min(float(diagonal.mean()), 1.0)
+            tol = max(tol, smo.ROUNDING * float(diagonal.max()), 1e-300)
+        else:
+            raise ValueError("the polynomial kernel overflows: lower gamma or degree, or scale the data")
         coef = np.zeros(len(X)) if start is None else start.copy()
         order = rows.outermost_first if start is not None else self._likely_order(rows, kernel, upper)
         smo.make_feasible(coef, upper, order)

@@ -16,6 +16,7 @@ from kcx.methods.core.checks import (
 )
 from kcx.methods.spheres import calibration, swarm
 from kcx.methods.spheres.base import SphereDetector
+from kcx.methods.spheres.dual import Solver
 from kcx.methods.spheres.kernels import Kernel
 from kcx.methods.spheres.max_tree import check_cut, edges_to_cut, similarity_rate
 from kcx.methods.spheres.rows import Rows, checked_input
@@ -38,8 +39,10 @@ class MultiSphereSVDD(SphereDetector):
         The false-alarm rate to aim for if the radii are calibrated; otherwise as in `SVDD`.
     C : float, default=None
         As in `SVDD`. A sphere of n_s rows uses max(C, 1/n_s).
-    kernel, degree, coef0, tol, cache_size
+    kernel, degree, coef0, cache_size
         As in `SVDD`.
+    tol : float, default=None
+        As in `SVDD`. None is 1e-3, or 1e-7 with the swarm, which would otherwise chase the solver's error.
     gamma : float, "auto" or "scale", default="auto"
         "auto" chooses each Gaussian sphere's width. "scale" is 1 over each cluster's total variance.
     calibrate : bool or "auto", default="auto"
@@ -102,7 +105,7 @@ class MultiSphereSVDD(SphereDetector):
         tuning: str | None = None,
         n_particles: int = 20,
         n_iterations: int = 30,
-        tol: float = 1e-3,
+        tol: float | None = None,
         cache_size: float = 200,
         random_state: RandomState = 0,
     ) -> None:
@@ -139,8 +142,11 @@ class MultiSphereSVDD(SphereDetector):
         normal rows to accept; if not given, X is cross-validated).
         """
         calibrated = self._check_modes()
+        solver = Solver.checked(
+            (1e-7 if self.tuning else 1e-3) if self.tol is None else self.tol, self.cache_size
+        )
         training = self._prepare(X, sample_weight, ["auto", "scale"])
-        rows, solver, random = training.rows, self._solver(), random_generator(self.random_state)
+        rows, random = training.rows, random_generator(self.random_state)
         labels = self._cluster(rows)
         # Spheres are numbered in the order of their first rows.
         labels = np.argsort(np.argsort(np.unique(labels[training.place], return_index=True)[1]))[labels]
@@ -154,7 +160,9 @@ class MultiSphereSVDD(SphereDetector):
 
         self.C_, self.fitness_, shared = self.C, None, None
         if self.tuning == "swarm":
-            self.C_, shared, self.fitness_ = self._tune(rows, clusters, negatives, positives, random)
+            self.C_, shared, self.fitness_ = self._tune(
+                rows, clusters, negatives, positives, solver.tol, random
+            )
         coef, self._spheres = np.zeros(len(rows)), []
         for label, cluster in enumerate(clusters):
             varied = cluster.variance > 0
@@ -244,6 +252,7 @@ class MultiSphereSVDD(SphereDetector):
         clusters: list[Rows],
         negatives: ArrayLike | None,
         positives: ArrayLike | None,
+        tol: float,
         random: np.random.Generator,
     ) -> tuple[float, Kernel, float]:
         def sample(given: ArrayLike) -> Floats:
@@ -261,6 +270,6 @@ class MultiSphereSVDD(SphereDetector):
         if not isinstance(self.gamma, str):
             low[1] = high[1] = -math.log(max(self._kernel(rows).gamma, 1e-300)) / 2
         few = swarm.thin_clusters(clusters)
-        fitness = swarm.RecognitionRate(few, to_reject, to_accept, self.n_particles, self.tol)
+        fitness = swarm.RecognitionRate(few, to_reject, to_accept, self.n_particles, tol)
         best, score = swarm.fly(fitness, low, high, self.n_particles, self.n_iterations, random)
         return math.exp(best[0]), Kernel(math.exp(-2 * best[1])), score

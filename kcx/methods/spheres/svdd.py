@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from kcx.methods.core.arrays import Floats
 from kcx.methods.core.checks import check_choice
 from kcx.methods.spheres.base import SphereDetector, Training
+from kcx.methods.spheres.dual import Solver
 from kcx.methods.spheres.sphere import Sphere
 
 
@@ -36,7 +37,7 @@ class SVDD(SphereDetector):
     degree : int, default=3
     coef0 : float of at least 0, default=1.0
     tol : float, default=1e-3
-        The stopping tolerance, with the meaning it has in `OneClassSVM`.
+        The stopping tolerance, as in `OneClassSVM`. It is tightened for a very wide Gaussian kernel.
     cache_size : float, default=200
         The most megabytes to spend on kernel rows.
     warm_start : bool, default=False
@@ -94,9 +95,10 @@ class SVDD(SphereDetector):
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> "SVDD":
         """Fit to normal rows. `y` is ignored."""
         check_choice("warm_start", self.warm_start, (False, True))
+        solver = Solver.checked(self.tol, self.cache_size)
         training = self._prepare(X, sample_weight, ["scale"])
         rows, kernel = training.rows, self._kernel(training.rows)
-        solution = self._solver().solve(rows, kernel, rows.bounds(self.nu, self.C), self._start(training))
+        solution = solver.solve(rows, kernel, rows.bounds(self.nu, self.C), self._start(training))
         self._sphere = Sphere.of(rows, kernel, solution)
         self._warn_if_too_narrow(self._sphere)
         self.support_, self.dual_coef_ = training.share_out(solution.coef)

@@ -8,8 +8,9 @@ import numpy as np
 
 from kcx.methods.core.arrays import Floats
 from kcx.methods.core.distances import squared_distances
+from kcx.methods.spheres.dual import gaussian_gap
 from kcx.methods.spheres.rows import Rows, upper_bounds
-from kcx.methods.spheres.smo import ROUNDING, sweep
+from kcx.methods.spheres.smo import sweep
 
 # Clerc and Kennedy's constriction constants (IEEE Trans. Evol. Comput. 6, 2002).
 _INERTIA, _PULL = 0.7298, 1.49618
@@ -99,7 +100,8 @@ class RecognitionRate:
         accepted = np.zeros((len(places), *self._worth.shape), dtype=np.bool_)
         for cluster in self._clusters:
             bounds = np.maximum(C[:, None, None], 1 / cluster.kept.sum(axis=1, keepdims=True))
-            tols = np.maximum(self._tol * np.clip(C, 1 / cluster.rows.total, 1), ROUNDING)
+            settings = zip(bounds[:, 0, 0].tolist(), gammas.tolist(), strict=True)
+            tols = np.array([gaussian_gap(self._tol, *each, cluster.rows) for each in settings])
             uppers, order = upper_bounds(cluster.kept, bounds), cluster.rows.outermost_first
             depths = sweep(cluster.distances, order, gammas, uppers, cluster.coefs, tols)
             accepted[:, cluster.folds] |= (depths >= 1)[:, :, cluster.columns]

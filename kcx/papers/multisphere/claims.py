@@ -32,7 +32,8 @@ def _checks(
 
 
 def _describe_cut(experiment: str, results: Results) -> str:
-    for cell in results.where(experiment=experiment, method="multisphere"):
+    cells = results.where(experiment=experiment, method="multisphere")
+    for cell in sorted(cells, key=lambda cell: cell.protocol != "paper"):
         if results.is_papers_own(cell) and (lambdas := cell.values("lambda")):
             return (
                 f"Under protocol {cell.protocol}, the cut into {cell.options['clusters']} leaves "

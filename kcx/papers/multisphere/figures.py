@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from kcx.common.names import file_stem
-from kcx.papers.multisphere.tables import method_title, subject
+from kcx.papers.multisphere.tables import method_title, problems, subject
 from kcx.papers.presentation import Plot
 from kcx.papers.results import Cell, Results
 
@@ -19,18 +19,13 @@ _MOST_PANELS = 3
 
 
 def plots(results: Results) -> Iterator[Plot]:
-    # One set of figures for each problem, from its first protocol.
-    problems: dict[tuple[str, str, str], list[Cell]] = {}
-    for cell in results:
-        if cell.finished:
-            cells = problems.setdefault((cell.experiment, cell.dataset, repr(cell.options)), [])
-            if not cells or cells[0].protocol == cell.protocol:
-                cells.append(cell)
-    stems: list[str] = []
-    for (experiment, dataset, _), cells in problems.items():
-        stems.append(file_stem(f"{experiment}-{dataset}"))
-        stem = stems[-1] + (f"-{stems.count(stems[-1])}" if stems.count(stems[-1]) > 1 else "")
-        about = f"{subject(results, cells[0])}, protocol {cells[0].protocol}"
+    for problem in problems(results):
+        finished = [cell for cell in problem if cell.finished]
+        if not finished:
+            continue
+        cells = [cell for cell in finished if cell.protocol == finished[0].protocol]
+        stem = file_stem(f"{cells[0].experiment}-{cells[0].dataset}")
+        about = f"{subject(problem)}, protocol {cells[0].protocol}"
         if flat := _having(cells, "region")[:_MOST_PANELS]:
             caption = f"What each detector accepts ({about}, seed {flat[0].finished[0].seed})."
             yield Plot(f"boundary-{stem}", caption, partial(_boundaries, flat), (3.3 * len(flat) + 0.3, 3.9))

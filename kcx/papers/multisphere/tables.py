@@ -30,10 +30,21 @@ _RATE_KEY = "R1 and R2 are the shares of normal rows accepted and of negatives r
 _LOST = "The paper's own figures for this table are lost; the claims hold what its text says of them."
 
 
-def subject(results: Results, cell: Cell) -> str:
+def problems(results: Results) -> list[Results]:
+    """The cells of each experiment and dataset, which share a normal class."""
+    return [
+        problem for study in results.by("experiment").values() for problem in study.by("dataset").values()
+    ]
+
+
+def subject(problem: Results) -> str:
     """The dataset with its normal class, such as "sonar: rock"."""
-    normal = next((trial.traces.get("normal") for trial in cell.finished), cell.options.get("normal"))
-    return dataset_label(results, cell.dataset) + (f": {normal}" if normal is not None else "")
+    first, found = (
+        problem.cells[0],
+        (trial.traces.get("normal") for cell in problem for trial in cell.finished),
+    )
+    normal = next(found, first.options.get("normal"))
+    return dataset_label(problem, first.dataset) + (f": {normal}" if normal is not None else "")
 
 
 def _keep(results: Results, wanted: Callable[[Cell], bool]) -> Results:
@@ -42,16 +53,13 @@ def _keep(results: Results, wanted: Callable[[Cell], bool]) -> Results:
 
 def _table(results: Results, name: str, title: str, columns: Sequence[Column], notes: list[str]) -> Table:
     """The usual table, with the normal class named and its rows grouped by that and by protocol."""
-    names = {(c.experiment, c.dataset, repr(c.options)): "" for c in results}
-    for cell in sorted(results, key=lambda cell: bool(cell.finished)):
-        names[cell.experiment, cell.dataset, repr(cell.options)] = subject(results, cell)
-    place = {key: index for index, key in enumerate(names)}
-    cells = sorted(results, key=lambda c: (place[c.experiment, c.dataset, repr(c.options)], c.protocol))
+    cells: list[Cell] = []
+    names: list[str] = []
+    for problem in problems(results):
+        cells += sorted(problem, key=lambda cell: cell.protocol)
+        names += [subject(problem)] * len(problem)
     table = summary_table(replace(results, cells=tuple(cells)), name, title, columns, notes, method_title)
-    rows = [
-        (names[cell.experiment, cell.dataset, repr(cell.options)], *row[1:])
-        for cell, row in zip(cells, table.rows, strict=True)
-    ]
+    rows = [(about, *row[1:]) for about, row in zip(names, table.rows, strict=True)]
     return replace(table, header=["Dataset: normal class", *table.header[1:]], rows=rows)
 
 
