@@ -77,7 +77,7 @@ def _with_numbers(dataset: Dataset, names: tuple[str, ...]) -> Examples:
     for name in others:
         if name not in features or features[name].dtype.kind != "f":
             raise InputError("; ".join([f"the target {name!r} is not a column of numbers", *dataset.remarks]))
-    y, features = np.column_stack([dataset.target, features[others]]), features.drop(columns=others)
+    y, features = np.column_stack([np.asarray(dataset.target), features[others]]), features.drop(columns=others)
     known = ~np.isnan(y).any(axis=1)
     if features.empty or not known.any():
         raise InputError("no column, or no row with every target, is left to learn from")
@@ -89,7 +89,7 @@ def _with_numbers(dataset: Dataset, names: tuple[str, ...]) -> Examples:
 def _of_normal_rows(dataset: Dataset, named: Sequence[str]) -> Examples:
     if dataset.target is None:
         return Examples(dataset.features, None, (), ("every row is taken as normal", *dataset.remarks))
-    classes = [normal_class(dataset, name) for name in named or [None]]
+    classes = [normal_class(dataset, name) for name in named] or [normal_class(dataset, None)]
     kept = dataset.target.isin(classes).to_numpy()
     remark = (
         f"kept the rows whose {dataset.target.name} is {' or '.join(map(repr, classes))}, of {len(kept):,}"

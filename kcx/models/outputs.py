@@ -40,8 +40,8 @@ def output_columns(estimator: Any, X: np.ndarray, targets: Sequence[str], y: np.
         labels = pd.Categorical.from_codes(shares.argmax(axis=1), estimator.classes_)
         return {"prediction": labels} | _named("probability", shares, estimator.classes_)
     if hasattr(estimator, "predict_proba"):
-        memberships = estimator.predict_proba(rows)
-        return {"prediction": memberships.argmax(axis=1)} | _named("membership", memberships)
+        # Far from every centre a kernel's memberships tie, and only `predict` knows the nearest.
+        return {"prediction": estimator.predict(rows)} | _named("membership", estimator.predict_proba(rows))
     predictions = estimator.predict(rows)
     if predictions.ndim == 2 and predictions.shape[1] > 1:
         return _named("prediction", predictions, targets)
