@@ -96,6 +96,12 @@ def test_fitness_is_the_objective_at_the_best_memberships(problem, m, gamma):
     assert_allclose(objectives_of(packed(X, weights), candidates, Criterion(m, gamma)), expected, rtol=1e-9)
 
 
+def test_kernel_fitness_is_accurate_at_any_distance():
+    offsets = np.r_[np.geomspace(1e-9, 1e150, 200), np.linspace(0.1, 8, 200)]
+    found = objectives_of(packed(np.zeros((1, 1))), offsets.reshape(-1, 1, 1), Criterion(2.0, 1.0))
+    assert_allclose(found, -2 * np.expm1(-(offsets**2)), rtol=1e-9)
+
+
 @pytest.mark.parametrize("gamma", [0.0, 1.0])
 def test_a_row_on_a_centre_costs_nothing(gamma):
     X = np.array([[0.0], [0.0], [5.0]])

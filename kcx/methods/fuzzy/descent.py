@@ -92,7 +92,8 @@ def descend(rows: Rows, start: Floats, criterion: Criterion, max_iter: int, tol:
         if len(parts) == 1:
             objective, moved = sweep(*parts[0])
         else:
-            objective, moved = map(sum, zip(*thread_map(lambda part: sweep(*part), parts), strict=True))
+            objectives, moves = zip(*thread_map(lambda part: sweep(*part), parts), strict=True)
+            objective, moved = sum(objectives), any(moves)
         history.append(objective)
         converged = not moved and tol > 0 and len(history) > 1
         if converged or len(history) > max_iter:

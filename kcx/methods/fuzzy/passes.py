@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kcx.methods.core.arrays import Floats, Integers
-from kcx.methods.core.compile import kernel
+from kcx.methods.core.compile import inlined, kernel
 from kcx.methods.core.elementary import exp, expm1
 from kcx.methods.core.memberships import fill_memberships, fill_running_minimum
 from kcx.methods.fuzzy.blocks import (
@@ -131,16 +131,32 @@ def fill_objectives(
             objectives[k] += total
 
 
+@inlined
+def _growth(t: float) -> float:
+    """e^t - 1 for t >= 0, close enough that 1 + 1 / it is right to 1e-9, in a third of `expm1`'s steps.
+
+    It doubles the Taylor series at t / 16 four times. No term is negative, so nothing cancels.
+    """
+    s = t / 16
+    square = s * s
+    high = (1 / 24 + s * (1 / 120)) + square * (1 / 720 + s * (1 / 5040))
+    growth = s + square * ((1 / 2 + s * (1 / 6)) + square * high)
+    for _ in range(4):
+        growth *= growth + 2.0
+    return growth
+
+
 @kernel
 def _fill_harmonic_costs(distances: Floats, gamma: float, costs: Floats) -> None:
     """At m = 2 a row's cost is 1 / Σ_i (1 / dissimilarity), and needs no memberships."""
     n_clusters, length = distances.shape
     for j in range(length):
-        costs[j] = 0.0
+        costs[j] = 0.5 * n_clusters if gamma > 0.0 else 0.0
     for i in range(n_clusters):
         if gamma > 0.0:
+            # 1 / (2 (1 - K)) is 1/2 + 1 / (2 (1/K - 1)).
             for j in range(length):
-                costs[j] += 0.5 / abs(expm1(-gamma * distances[i, j]))
+                costs[j] += 0.5 / _growth(gamma * distances[i, j])
         else:
             for j in range(length):
                 costs[j] += 1.0 / distances[i, j]

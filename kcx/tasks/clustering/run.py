@@ -49,8 +49,8 @@ def run(trial: Trial) -> Outcome:
     for metric, attribute in _ESTIMATORS_OWN.items():
         if isinstance(value := getattr(estimator, attribute, None), int | float | np.number):
             metrics[metric] = float(value)
-    centres = getattr(estimator, "cluster_centers_", None)
-    if np.ndim(centres) == 2 and len(centres := np.asarray(centres)) and centres.shape[1] == X.shape[1]:
+    centres = np.asarray(getattr(estimator, "cluster_centers_", ()))
+    if centres.size and centres.shape[1:] == X.shape[1:]:
         metrics["common_objective"] = fuzzy_objective(X, centres)
     history = getattr(estimator, "objective_history_", None)
     traces = {} if history is None else {"objective": np.asarray(history)[:_TRACE_POINTS]}
