@@ -75,7 +75,7 @@ def _interval(paired: stats.Paired) -> str | None:
     low, high = paired.shift.interval
     if paired.logarithmic:
         return f"×{figure(math.exp(min(low, 700)))} to ×{figure(math.exp(min(high, 700)))}"
-    return f"{low:+z.3g} to {high:+z.3g}"
+    return " to ".join(dict.fromkeys(f"{end:+z.3g}" for end in (low, high)))
 
 
 def _comparison(results: Results, name: str, cells: list[Cell], metric: str, higher_is_better: bool) -> Table:

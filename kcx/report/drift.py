@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from statistics import median
 
+from scipy.special import comb
+
 from kcx.report import statistics as stats
 from kcx.report.statistics import FEWEST_SEEDS, Estimate
 
@@ -38,7 +40,7 @@ def has_moved(new: BySeed, reference: BySeed, level: float) -> bool:
         return True
     p_ranks = _p_ranks(list(new.values()), list(reference.values()))
     # Few seeds cannot reach a small p by ranks. They must then all lie beyond the reference's range.
-    clear_by_ranks = p_ranks <= max(_RANK_LEVEL, 2.001 / math.comb(len(new) + len(reference), len(new)))
+    clear_by_ranks = p_ranks <= max(_RANK_LEVEL, 2.001 / comb(len(new) + len(reference), len(new)))
     return p_ranks <= level or (clear_by_ranks and all(_p_location(*scale) <= level for scale in scales))
 
 

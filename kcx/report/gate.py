@@ -76,7 +76,8 @@ def hold_against(results: Results, reference: Reference) -> Outcome:
         elif not cell.trials:
             outcome.faults.append((cell, "no trials" + ": the data could not be had" * bool(absence)))
         if not old:
-            outcome.faults.append((cell, _no_reference(cell, reference)))
+            shown = len(outcome.faults) < _MOST_ROWS  # each explanation reads the whole reference
+            outcome.faults.append((cell, _no_reference(cell, reference) if shown else "no reference"))
         elif cell.finished:
             outcome.n_cells += 1
             metrics = list(_metrics(cell, old))

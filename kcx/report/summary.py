@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from kcx.papers.tables import Entry, Table
 from kcx.report.contents import Contents
+from kcx.report.findings import is_published_figure
 from kcx.report.statistics import FEWEST_SEEDS
 from kcx.report.verdicts import Judgement, Verdict, tally
 
@@ -30,6 +31,8 @@ def _why_inconclusive(judgement: Judgement) -> list[str]:
     run = [check for check in judgement.checks if check.verdict != Verdict.NOT_RUN]
     if all(check.finding.n < FEWEST_SEEDS for check in run):
         return [f"fewer than {FEWEST_SEEDS} seeds to go on"]
+    if judgement.substitute_data and all(map(is_published_figure, judgement.claim.checks)):
+        return ["a published figure needs the paper's own data"]
     held = sum(check.verdict == Verdict.REPRODUCED for check in run)
     found = [f"{held} of {len(judgement.checks)} checks reproduced"] * bool(held)
     return found + ["partly run"] * (len(run) < len(judgement.checks))

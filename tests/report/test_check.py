@@ -80,6 +80,12 @@ def test_one_new_seed_may_stand_out_only_as_often_as_luck_allows(n_cells, n_odd,
     assert (found.passed, len(found.moved + found.unconfirmed)) == (passes, n_odd)
 
 
+def test_many_seeds_show_a_small_shift():
+    old, new = np.random.default_rng(9).normal(10, 1, (2, 2000))
+    assert outcome([cell("new", new, start=2000)], [cell("new", old)]).passed
+    assert outcome([cell("new", new + 0.3, start=2000)], [cell("new", old)]).moved
+
+
 def test_a_reference_of_one_seed():
     old = [cell("new", [1.0])]
     assert outcome([cell("new", [1.0, 7.0])], old).passed
