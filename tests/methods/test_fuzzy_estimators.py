@@ -77,7 +77,9 @@ def test_bad_parameters_are_named(model, message):
 
 
 @every_estimator
-@pytest.mark.parametrize(("X", "moved"), [(B, B * 1e-8), (B, B * 1e150), (B, B * 1e300), (G, G + 1e9)])
+@pytest.mark.parametrize(
+    ("X", "moved"), [(B, B * 1e-8), (B, B * 1e150), (B, B * 1e300), (B, B * 1e-315), (G, G + 1e9)]
+)
 def test_units_and_origin_do_not_matter(estimator, X, moved):
     plain, other = (estimator(2, tol=1e-8, random_state=0).fit(rows) for rows in (X, moved))
     assert_allclose(other.membership_, plain.membership_, atol=1e-4)
@@ -188,6 +190,12 @@ def test_weights_are_repeats(estimator):
     repeated = estimator(init=G[[1, 23]]).fit(G.repeat(counts, axis=0))
     assert_allclose(weighted.cluster_centers_, repeated.cluster_centers_)
     assert weighted.objective_ == pytest.approx(repeated.objective_)
+
+
+@pytest.mark.parametrize("unit", [1e-305, 1e308])
+def test_the_weights_unit_does_not_matter(unit):
+    model = FuzzyCMeans(2, random_state=0).fit(B, sample_weight=np.full(6, unit))
+    assert_allclose(model.cluster_centers_, [[0.333] * 2, [10.333] * 2], atol=1e-3)
 
 
 @every_estimator

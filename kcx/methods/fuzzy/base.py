@@ -60,7 +60,11 @@ class FuzzyClustering(ClusterMixin, BaseEstimator, ABC):
         """Cluster the rows of X. A row of weight 0 gets a label and memberships, and has no other effect."""
         self._check_params()
         data = self._checked(X, reset=True)
-        self._weights = None if sample_weight is None else check_weights(sample_weight, len(data))
+        self._weights: Floats | None = None
+        heaviest = 1.0
+        if sample_weight is not None:
+            weights = check_weights(sample_weight, len(data))
+            self._weights = weights / (heaviest := float(weights.max()))
         rng = random_generator(self.random_state)
         self.n_evaluations_ = 0
         solution = self._solution = self._solve(data, rng)
@@ -68,7 +72,7 @@ class FuzzyClustering(ClusterMixin, BaseEstimator, ABC):
         self.labels_ = assign(data, self._frame, solution, self.membership_)
         self.cluster_centers_ = self._frame.leave(solution.centres)
         self.n_clusters_, self.m_ = len(solution.centres), solution.criterion.m
-        self.objective_history_ = np.array([self._in_data_units(value) for value in solution.history])
+        self.objective_history_ = np.array([self._in_data_units(J) * heaviest for J in solution.history])
         self.objective_, self.n_iter_ = float(self.objective_history_[-1]), len(solution.history) - 1
         return self
 
@@ -138,7 +142,9 @@ class FuzzyClustering(ClusterMixin, BaseEstimator, ABC):
         weights = self._weights
         if weights is not None and not weights.all():
             X, weights = X[weights > 0], weights[weights > 0]
-        self._frame = Frame.around(X)
+        frame = Frame.around(X)
+        # The kernels multiply by 1 / scale, which must be finite.
+        self._frame = Frame(frame.origin, max(frame.scale, 2.0**-1000))
         given = self._given_centres()
         wanted = self.n_clusters if given is None else len(given)
         if isinstance(wanted, str):
