@@ -92,8 +92,8 @@ def test_the_shipped_config_feeds_every_table_figure_and_claim(cli, tmp_path):
     assert all(fmean(each.values("recovered").values()) == 1 for each in results.where(method="fcrm_tuned"))
 
 
-@pytest.mark.parametrize("inputs", [1, 3])
-def test_the_shortest_config_finds_the_regimes_in_a_users_file(cli, tmp_path, inputs):
+@pytest.mark.parametrize(("inputs", "settings"), [(1, []), (3, ["--set", "n_components=2"])])
+def test_the_shortest_config_finds_the_regimes_in_a_users_file(cli, tmp_path, inputs, settings):
     random = np.random.default_rng(0)
     table = pd.DataFrame(random.uniform(0, 9, (200, inputs)), columns=list("abc")[:inputs])
     table["price"] = np.where(np.arange(200) < 140, 2 * table["a"], 30 - table["a"]) + random.normal(
@@ -103,10 +103,11 @@ def test_the_shortest_config_finds_the_regimes_in_a_users_file(cli, tmp_path, in
     (tmp_path / "mine.yaml").write_text(
         "paper: safcrm\ndataset: {path: mine.csv, target: price}\nseeds: 0..1\n"
     )
-    cli("run", "mine.yaml", "--out", "out", "--jobs", 1, "--no-report")
+    cli("run", "mine.yaml", *settings, "--out", "out", "--jobs", 1, "--no-report")
     results = ResultsFolder(tmp_path / "out").snapshot().results
     tables = {each.name: each for each in PRESENTATION.tables(results)}
     assert set(tables) == {"held-out-mine", "lines-mine"}
     slopes = next(row[1:] for row in tables["lines-mine"].rows if row[0] == "a")
     assert [entry.value for entry in slopes] == pytest.approx([2, -1], abs=0.05)
     assert draw_all(results) == {"fit-mine", "alpha"}
+    assert [each.values("regimes")[0] for each in results] == [2, 2, 2, 2, 1]

@@ -105,8 +105,9 @@ class _Search:
         while size < most and size - max(self._favourite(False), self._favourite(True)) < _PATIENCE:
             self._grow(size)
             size += 1
-        for larger in range(size, 1, -1):
-            self._shrink(larger)
+        while size > 1 and size >= self._favourite(True):
+            self._shrink(size)
+            size -= 1
         return self.best[self._favourite(True)]
 
     def _favourite(self, classified: bool) -> int:

@@ -10,7 +10,6 @@ _ESTIMATOR = "kcx.methods.switching:FuzzyCRegression"
 # One random start, which a seed makes the same for every method. The task supplies n_components.
 _PAPERS = {"m": 2, "init": "random", "n_init": 1, "tol": 1e-4, "max_iter": 1000}
 _ADAPTIVE = {"alpha": "adaptive", "similarity": "predictions"}
-_ONE_LINE = {"n_components": 1}
 
 PAPER = Paper(
     name="safcrm",
@@ -24,7 +23,7 @@ PAPER = Paper(
         Method("fcrm", "FCRM", _ESTIMATOR, _PAPERS | {"alpha": 1}, {"alpha": 1}),
         Method("fcrm_alpha", "FCRMα", _ESTIMATOR, _PAPERS | {"alpha": 0.7}, {"alpha": 0.7}),
         Method("fcrm_tuned", "FCRM, kcx defaults", _ESTIMATOR, {"n_components": "auto"}, {}),
-        Method("least_squares", "One line", _ESTIMATOR, _ONE_LINE, _ONE_LINE),
+        Method("least_squares", "One line", "kcx.papers.safcrm.one_line:OneLine"),
     ),
     experiments=(
         Experiment(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from statistics import fmean
 
-from kcx.papers.claims import Below, Check, Claim, Matches, Series, Widens
+from kcx.papers.claims import Below, Check, Claim, Matches, NotAbove, Series, Widens
 from kcx.papers.results import Results
 from kcx.papers.safcrm import CROSSED, EXPERIMENT, FOUR, OUTLIER, PARALLEL
 from kcx.papers.safcrm.published import MISSED, TABLE_2
@@ -77,6 +77,20 @@ def _advantage_grows(safcrm: Adaptive) -> Iterable[Check]:
     return [Widens(advantage(dataset, m), advantage(FOUR, m)) for dataset in _TWO for m in _FUZZIFIERS]
 
 
+def _converges(safcrm: Adaptive) -> Iterable[Check]:
+    for dataset in (*_TWO, FOUR, OUTLIER):
+        for m in _FUZZIFIERS:
+            yield NotAbove(safcrm(dataset, "unconverged", m), _fixed(dataset, "unconverged", m, 1))
+
+
+def _runs_unconverged(results: Results) -> str:
+    counts = []
+    for method, label in (("safcrm", "SAFCRM, under any reading,"), ("fcrm", "FCRM")):
+        runs = [run for cell in results.where(method=method) for run in cell.values("unconverged").values()]
+        counts.append(f"{label} {sum(runs):g} of {len(runs)}")
+    return f"Runs that reach max_iter: {'; '.join(counts)}."
+
+
 def _published(safcrm: Adaptive) -> Iterable[Check]:
     for m in _FUZZIFIERS:
         iterations, _, mse = TABLE_2[m, "adaptive"]
@@ -144,4 +158,5 @@ CLAIMS = (
         "SAFCRM's advantage over FCRM, in iterations, grows from two lines to four.",
         _advantage_grows,
     ),
+    _claim("convergence", "SAFCRM converges as FCRM does.", _converges, _CAVEAT, _runs_unconverged),
 )

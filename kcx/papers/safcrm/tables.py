@@ -72,12 +72,14 @@ def _papers_table(results: Results, name: str, title: str, grid: _Grid, statisti
     for (dataset, m), by_alpha in grid.items():
         cells = [by_alpha.get(alpha) for alpha in alphas]
         block: dict[str, list[Entry]] = {
-            "n": [cell and count(cell) for cell in cells],
-            "recovered": [c and summarise(c.values("recovered").values(), ".0%", "mean") for c in cells],
+            "n": [count(cell) if cell else None for cell in cells],
+            "recovered": [
+                summarise(c.values("recovered").values(), ".0%", "mean") if c else None for c in cells
+            ],
         }
         printed = [TABLE_2.get((m, alpha)) if alpha in by_alpha else None for alpha in alphas]
         for at, (label, metric, format) in enumerate(_QUANTITIES):
-            block[label] = [cell and _over_recovered(cell, metric, format, statistic) for cell in cells]
+            block[label] = [_over_recovered(c, metric, format, statistic) if c else None for c in cells]
             if dataset == FOUR and any(printed):
                 block[f"{label}, published"] = [figures[at] if figures else None for figures in printed]
         group = f"{m:g}, {dataset_label(results, dataset)}" if len(datasets) > 1 else f"{m:g}"
@@ -138,7 +140,7 @@ def _lines_table(results: Results, dataset: str) -> Iterator[Table]:
     yield Table(
         f"lines-{dataset}",
         f"Lines for {trial.traces['target']} in {dataset_label(results, dataset)}: {cell.title}",
-        ["Term", *(f"Regime {number + 1}" for number in range(len(lines)))],
+        ["Term", *(f"Regime {number}" for number in range(len(lines)))],
         rows,
         notes=[f"Fitted to the training rows of seed {trial.seed}. kcx fit uses every row."],
     )

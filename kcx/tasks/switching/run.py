@@ -6,6 +6,7 @@ A model with `predict_regimes`, `coef_` and `intercept_` has several lines. Any 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,7 @@ def run(trial: Trial) -> Outcome:
     else:
         model = trial.build()
     X, y = rows.X.copy(), rows.y.copy()  # a plug-in may write to its inputs
+    _warm_up()
     _, seconds = timed(lambda: model.fit(X, y))
 
     residuals = _residuals(model, rows.X, rows.y)
@@ -72,6 +74,12 @@ def run(trial: Trial) -> Outcome:
             "n_test": len(rows.y_test),
         }
     return Outcome(metrics, _traces(trial, model, rows, lines, residuals) if switches else {}, seconds)
+
+
+@cache
+def _warm_up() -> None:
+    """A process's first fit also starts numba, which takes far longer than the fits that Table 2 times."""
+    FuzzyCRegression(1).fit([[0.0], [1.0]], [0.0, 1.0])
 
 
 def _test_rows(n_rows: int, options: Mapping[str, Any]) -> int:
@@ -105,7 +113,9 @@ def _residuals(model: Any, X: np.ndarray, y: np.ndarray) -> np.ndarray:
 def _fit_metrics(model: Any) -> dict[str, float]:
     attributes = {"iterations": "n_iter_", "objective": "objective_"}
     metrics = {name: getattr(model, each) for name, each in attributes.items() if hasattr(model, each)}
-    return metrics | ({"outliers": int(model.outliers_.sum())} if hasattr(model, "outliers_") else {})
+    if isinstance(model, FuzzyCRegression):
+        metrics |= {"outliers": int(model.outliers_.sum()), "unconverged": int(not model.converged_)}
+    return metrics
 
 
 def _recovery_metrics(recovered: bool, metrics: Mapping[str, float]) -> dict[str, float]:
