@@ -1,6 +1,7 @@
 """The paper's claims. Its figures are lost, so each is a claim about order."""
 
 from collections.abc import Callable
+from functools import partial
 from statistics import fmean
 
 from kcx.papers.claims import Below, Check, Claim, NotAbove, Series, Steadier
@@ -41,6 +42,25 @@ def _eight_suffices(reading: Params) -> tuple[Check, ...]:
     return tuple(NotAbove(error(name, 8), error(name, count)) for name in DATASETS for count in _OTHER_COUNTS)
 
 
+def _wins(rivals: tuple[str, ...], results: Results) -> str:
+    """The paper compares means without a test, so say what the means alone show."""
+    counts = []
+    for protocol, cells in results.where(experiment="main").by("protocol").items():
+        means = {
+            (cell.dataset, cell.method): fmean(cell.values("error_rate").values())
+            for cell in cells
+            if cell.finished and results.is_papers_own(cell)
+        }
+        won = [
+            all(means[name, _PROPOSED] < means[name, rival] for rival in rivals)
+            for name in DATASETS
+            if all((name, method) in means for method in (_PROPOSED, *rivals))
+        ]
+        if won:
+            counts.append(f"{sum(won)} of {len(won)} datasets under protocol {protocol}")
+    return f"Going by the means alone, it holds on {', and '.join(counts)}." if counts else ""
+
+
 def _collapse(results: Results) -> str:
     cells = [c for c in results.where(experiment="main", method=_PROPOSED) if results.is_papers_own(c)]
     coefficients = [value for cell in cells for value in cell.values("partition_coefficient").values()]
@@ -68,14 +88,16 @@ CLAIMS = (
     _claim(
         "kica-helps",
         "KICA_KFCMNNE has a lower error rate than KFCMNNE on every dataset.",
-        lambda reading: _beats(("kfcmnne",), reading),
+        partial(_beats, ("kfcmnne",)),
         "The paper gives neither the number of KICA components nor the scaling before it.",
+        partial(_wins, ("kfcmnne",)),
     ),
     _claim(
         "most-accurate",
         "KICA_KFCMNNE is more accurate than the other four methods.",
-        lambda reading: _beats(_RIVALS, reading),
+        partial(_beats, _RIVALS),
         _UNNAMED,
+        partial(_wins, _RIVALS),
     ),
     _claim(
         "most-stable",
