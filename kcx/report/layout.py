@@ -81,7 +81,7 @@ def _text_column(header: str, entries: Sequence[Entry]) -> TextColumn:
 
 
 def text_columns(table: Table, *, blank_repeats: bool) -> list[TextColumn]:
-    """The table by column. A blanked key is one that repeats the row above, as do all keys before it."""
+    """The columns that hold anything. A key is blanked where it, and all before it, repeat the row above."""
     columns = [_text_column(name, [row[i] for row in table.rows]) for i, name in enumerate(table.header)]
     if blank_repeats:
         rows = list(range(1, len(table.rows)))
@@ -89,7 +89,7 @@ def text_columns(table: Table, *, blank_repeats: bool) -> list[TextColumn]:
             rows = [row for row in rows if column.texts[row] == column.texts[row - 1]]
             for row in rows:
                 column.texts[row] = ""
-    return columns
+    return [column for i, column in enumerate(columns) if i < table.key_columns or any(column.texts)]
 
 
 def total_width(widths: Sequence[int]) -> int:

@@ -21,8 +21,8 @@ def qualifiers(judgement: Judgement) -> list[str]:
     for protocol, verdict in judgement.changes(judgement.protocols).items():
         found.append(f"{verdict} {'with' if protocol == 'paper' else 'without'} the leak")
     # A reading that reverses the verdict matters more than one that only leaves it open.
-    others = set(judgement.changes(judgement.readings).values())
-    if others := [verdict for verdict in Verdict if verdict in (others - {Verdict.INCONCLUSIVE} or others)]:
+    changed = set(judgement.changes(judgement.readings).values())
+    if others := [verdict for verdict in Verdict if verdict in (changed - {Verdict.INCONCLUSIVE} or changed)]:
         found.append(f"{' or '.join(others)} under another reading")
     return found
 

@@ -28,7 +28,6 @@ def _lines(panel: Panel, texts: list[str], *, sink: bool = False) -> list[str]:
 def terminal_body(table: Table, width: int) -> str:
     """The table without its title. If it is too wide, the first key becomes a heading."""
     columns = text_columns(table, blank_repeats=True)
-    columns = [column for i, column in enumerate(columns) if i < table.key_columns or any(column.texts)]
     found, headings, indent = panels(columns, table.key_columns, width), [""] * len(table.rows), ""
     if table.key_columns > 1 and total_width([column.width for column in columns]) > width:
         first, indent = columns[0], " "
