@@ -63,7 +63,7 @@ def test_resampled_splits_need_the_correction():
         plain += verdict(LOWER, a, b) == "reproduced"
         corrected += verdict(LOWER, a, b, extra=SPLIT) == "reproduced"
     assert plain / runs > 0.3
-    assert corrected / runs <= 0.2
+    assert corrected / runs <= 0.075
 
 
 @pytest.mark.parametrize("kind", ["normal", "heavy tail"])
