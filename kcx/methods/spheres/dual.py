@@ -53,7 +53,7 @@ class Solver:
     def solve(self, rows: Rows, kernel: Kernel, upper: Floats, start: Floats | None = None) -> Solution:
         """Optimise from `start`, or else from the rows most likely to lie outside."""
         X, diagonal = rows.values, kernel.diagonal(rows.values)
-        C = float((upper / rows.weights).max())
+        C = min(float((upper / rows.weights).max()), float(upper.max()))
         if kernel.gaussian:
             tol = gaussian_gap(self.tol, C, kernel.gamma, rows)
         elif np.isfinite(diagonal).all():
