@@ -19,15 +19,19 @@ def csv_rows(table: pd.DataFrame) -> bytes:
     """
     columns = [column for _, column in table.items()]
     labels = columns.pop(0).array if isinstance(columns[0].dtype, pd.CategoricalDtype) else None
-    # A JSON array of rows is CSV but for its brackets, and this encoder spells numbers far faster than repr.
-    text = to_json(list(zip(*map(_numbers, columns), strict=True)))[2:-2]
-    if table.isna().any(axis=None):
-        text = text.replace(b"null", b"")
+    lines = _number_lines(columns)
     if labels is None:
-        return text.replace(b"],[", b"\n") + b"\n"
+        return lines
     cells = np.array([csv_text([[label, ""]])[:-1].encode() for label in labels.categories], dtype=object)
-    return b"\n".join(map(bytes.__add__, cells[labels.codes].tolist(), text.split(b"],["))) + b"\n"
+    return b"".join(map(bytes.__add__, cells[labels.codes].tolist(), lines.splitlines(keepends=True)))
 
 
-def _numbers(column: pd.Series) -> list[float | None]:
-    return (column.to_numpy(object, na_value=None) if column.hasnans else column.to_numpy()).tolist()
+def _number_lines(columns: list[pd.Series]) -> bytes:
+    """A JSON array with some commas made line ends: this encoder spells numbers far faster than repr."""
+    width, gaps = len(columns), any(column.hasnans for column in columns)
+    cells: list[float | None] = [None] * (width * len(columns[0]))
+    for place, column in enumerate(columns):
+        cells[place::width] = (column.to_numpy(object, na_value=None) if gaps else column.to_numpy()).tolist()
+    text = np.frombuffer(to_json(cells), np.uint8)[1:].copy()
+    text[np.flatnonzero(text == ord(","))[width - 1 :: width]] = text[-1] = ord("\n")
+    return text.tobytes().replace(b"null", b"") if gaps else text.tobytes()

@@ -77,7 +77,10 @@ def _with_numbers(dataset: Dataset, names: tuple[str, ...]) -> Examples:
     for name in others:
         if name not in features or features[name].dtype.kind != "f":
             raise InputError("; ".join([f"the target {name!r} is not a column of numbers", *dataset.remarks]))
-    y, features = np.column_stack([np.asarray(dataset.target), features[others]]), features.drop(columns=others)
+    y, features = (
+        np.column_stack([np.asarray(dataset.target), features[others]]),
+        features.drop(columns=others),
+    )
     known = ~np.isnan(y).any(axis=1)
     if features.empty or not known.any():
         raise InputError("no column, or no row with every target, is left to learn from")

@@ -53,10 +53,6 @@ def _network(model: Any, width: int) -> Shapes:
     yield model.scaler_.origin, (width,)
     yield model.scaler_.factor, (width,)
     yield model.weights_, (model.network_.n_weights,)
-    yield (
-        np.broadcast_to(0.0, (model.network_.n_inputs, model.network_.n_outputs)),
-        (width, len(model.classes_)),
-    )
 
 
 def _ensemble(model: Any, width: int) -> Shapes:

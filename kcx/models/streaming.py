@@ -1,7 +1,10 @@
 """Predict the rows of a file, a block at a time."""
 
+import warnings
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import compress, islice
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +12,16 @@ import pandas as pd
 
 from kcx.common.errors import InputError
 from kcx.data.assembly import stream
+from kcx.data.levels import spelling_key
 from kcx.data.readers import open_table
 from kcx.data.readers.table import Table
 from kcx.data.source import Source
+from kcx.data.summary import counted
 from kcx.methods.core.threads import spans
 from kcx.models.model import Model
 
 _BLOCK_CELLS = 2**19  # of the estimator's input or output, which may be far wider than the file
+_MOST_NAMED = 5
 
 
 def predict_file(stored: Any, source: Source) -> Iterator[pd.DataFrame]:
@@ -35,7 +41,7 @@ def predict_file(stored: Any, source: Source) -> Iterator[pd.DataFrame]:
         table = _renamed(table, model.columns)
     steps = model.preprocessor
     numeric = [*steps.numeric, *filter(table.named, model.optional_columns)]
-    size = 0
+    size, missing, unseen = 0, 0, Counter[tuple[str, str]]()
     for rows in stream(table, numeric, steps.categorical):
         rows.index += 1  # for messages
         if not size:
@@ -43,6 +49,23 @@ def predict_file(stored: Any, source: Source) -> Iterator[pd.DataFrame]:
             size = max(_BLOCK_CELLS // widest, 64)
         for start, stop in spans(len(rows), size):
             yield model.predict_table(rows.iloc[start:stop])
+        missing += int(rows[list(model.columns)].isna().to_numpy().sum())
+        unseen.update(_unseen_levels(model, rows))
+    if missing:
+        warnings.warn(f"filled {counted(missing, 'missing cell')} from the training rows", stacklevel=2)
+    for (name, level), count in unseen.most_common(_MOST_NAMED):
+        warnings.warn(f"{name} is {level!r} in {counted(count, 'row')}, but in no training row", stacklevel=2)
+
+
+def _unseen_levels(model: Model, rows: pd.DataFrame) -> dict[tuple[str, str], int]:
+    """The rows at a few of each column's levels that training did not see."""
+    found: dict[tuple[str, str], int] = {}
+    for name, levels in model.preprocessor.levels.items():
+        seen = {spelling_key(level) for level in compress(levels, model.preprocessor.counts[name])}
+        counts = rows[name].value_counts().items()
+        new = (((name, level), n) for level, n in counts if n and spelling_key(level) not in seen)
+        found |= dict(islice(new, _MOST_NAMED))
+    return found
 
 
 def _renamed(table: Table, names: Sequence[str]) -> Table:

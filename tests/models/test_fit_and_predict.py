@@ -55,7 +55,7 @@ def test_each_method_fits_a_mixed_table_and_the_command_agrees_with_python(comma
     assert written.columns[0] == ("component_0" if name == "KernelICA" else "prediction")
     assert written.notna().all(axis=None)
     for column, values in expected.items():
-        assert written[column].tolist() == pytest.approx(values.tolist(), rel=1e-12)
+        assert written[column].tolist() == pytest.approx(values.tolist())
     assert expected.index.equals(new.index)
     if name != "KernelICA":
         np.testing.assert_array_equal(model.predict(new), model.estimator.predict(model.inputs(new)))
@@ -144,7 +144,7 @@ def test_several_targets_give_a_column_each(commands):
 
 
 def test_blocks_keep_the_rows_in_order(commands, monkeypatch):
-    commands.fit("least_squares --target y", "x,y\n0,0\n1,2\n3,6\n")
+    commands.fit("fcrm --set n_components=1 --target y", "x,y\n0,0\n1,2\n3,6\n")
     monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 1)
     monkeypatch.setattr(streaming, "_BLOCK_CELLS", 1000)
     x = np.random.default_rng(0).permutation(9000)

@@ -203,6 +203,16 @@ def test_the_file_options_reach_the_reader(commands):
     assert len(commands.predict("1:2\n", "--separator :")) == 1
 
 
+def test_filled_cells_and_unseen_levels_are_reported(commands):
+    commands.fit("fcm", pd.DataFrame({"x": B[:, 0], "site": ["Oslo", "Rome"] * 3}))
+    assert commands.run("predict m.kcx train.csv").stderr == ""
+    commands.write("new.csv", "x,site\n1,oslo\n,Lima\n3,Lima\n")
+    assert commands.run("predict m.kcx new.csv").stderr.splitlines() == [
+        "warning: filled 1 missing cell from the training rows",
+        "warning: site is 'Lima' in 2 rows, but in no training row",
+    ]
+
+
 def test_a_missing_column_is_refused_by_name(commands):
     commands.fit("fcm", CLEAN)
     commands.write("new.csv", "a,c\n1,2\n")
