@@ -4,7 +4,7 @@ paper: kica_kfcm
 datasets: [breast-cancer, credit-g, lung-cancer, sonar, vehicle]
 seeds: 0..9
 protocol: [clean, paper]     # paper fits KICA on all rows, before the split
-options: {scaling: minmax, test_fraction: 0.3}
+options: {scaling: minmax, test_share: 0.3}
 
 experiments:
   - name: main               # Table 2

@@ -54,6 +54,7 @@ def _datasets() -> None:
 def _methods() -> None:
     from textwrap import fill
 
+    from kcx.models.methods import fittable
     from kcx.papers.registry import find_paper, paper_names
 
     def show(heading: str, params: Mapping[str, Any]) -> None:
@@ -61,12 +62,16 @@ def _methods() -> None:
         text = f"{heading}: {settings}"
         print(fill(text, 80, initial_indent="    ", subsequent_indent="      ", break_on_hyphens=False))
 
-    for paper in map(find_paper, paper_names()):
-        print(f"Paper {paper.name}")
-        for method in paper.methods:
+    papers = [find_paper(name) for name in paper_names()]
+    groups = {f"Paper {paper.name}": paper.methods for paper in papers}
+    named = {method.name for paper in papers for method in paper.methods}
+    groups["Other estimators"] = tuple(method for method in fittable().values() if method.name not in named)
+    for heading, methods in groups.items():
+        print(heading)
+        for method in methods:
             estimator = resolve_name(method.estimator)
-            use = "configs" if method.fit_params is None else "configs and kcx fit"
-            print(f"  {method.name}: {method.label} ({estimator.__name__}), for {use}")
+            uses = ["configs"] * (method.name in named) + ["kcx fit"] * (method.fit_params is not None)
+            print(f"  {method.name}: {method.label} ({estimator.__name__}), for {' and '.join(uses)}")
             parameters = inspect.signature(estimator).parameters.values()
             defaults = {each.name: each.default for each in parameters if each.default is not each.empty}
             show("defaults", defaults | dict(method.fit_params or {}))

@@ -52,18 +52,18 @@ def after(run: Run, asked: Results, quiet: bool, *, page: bool) -> None:
         elif not quiet or not run.wanted:
             say(f"{name} is not at hand, so --offline skipped it", "yellow")
     failures: dict[str, list[int]] = {}
-    warnings: dict[tuple[str, str], list[str]] = {}
+    warnings: dict[tuple[str, str], tuple[int, str]] = {}
     for cell in asked:
         for trial in cell.trials:
             if trial.status == "failed":
                 failures.setdefault(f"{cell.title} on {cell.dataset}: {trial.error}", []).append(trial.seed)
             if trial.warnings:
-                warnings.setdefault((cell.label, cell.dataset), []).append(trial.warnings[0])
+                warnings.setdefault((cell.title, cell.dataset), (trial.seed, trial.warnings[0]))
     _say_some((f"failed: {what} (seeds {_spelled(seeds)})" for what, seeds in failures.items()), "red")
     if quiet:
         return
     if run.computed:
-        lines = (f"warning: {m} on {d}, {len(all)} trials: {all[0]}" for (m, d), all in warnings.items())
+        lines = (f"warning: {m} on {d} (seed {seed}): {text}" for (m, d), (seed, text) in warnings.items())
         _say_some(lines, "yellow")
     counts = [f"{run.computed} computed", f"{run.n_wanted - run.n_pending} already stored"]
     counts += [f"{run.failed} failed"] * bool(run.failed)

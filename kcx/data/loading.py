@@ -1,12 +1,11 @@
 """Open any dataset that a config or a command can name."""
 
-from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from kcx.common.errors import InputError
-from kcx.data.assembly import assemble, stream
+from kcx.data.assembly import assemble
 from kcx.data.catalog import catalog_entry
 from kcx.data.catalog_sets import open_entry
 from kcx.data.dataset import Dataset
@@ -17,7 +16,7 @@ from kcx.data.source import Source, TargetKind
 from kcx.data.summary import describe
 from kcx.data.supply import Progress, Search
 
-__all__ = ["describe", "open_dataset", "stream_rows"]
+__all__ = ["describe", "open_dataset"]
 
 
 def open_dataset(
@@ -39,14 +38,6 @@ def open_dataset(
     from kcx.data.repositories import open_repository_set
 
     return open_repository_set(source, target_kind, search)
-
-
-def stream_rows(source: Source, numeric: Sequence[str], categorical: Sequence[str]) -> Iterator[pd.DataFrame]:
-    """The named columns of a file, in row order, in blocks of bounded size. Other columns are ignored."""
-    if source.path is None:
-        raise InputError(f"{source.label}: rows are streamed from a file only")
-    table = open_table(Path(source.path), source, [*numeric, *categorical], whole=False)
-    return stream(table, numeric, categorical)
 
 
 def _open_catalog_set(source: Source, target_kind: TargetKind, search: Search) -> Dataset:

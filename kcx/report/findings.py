@@ -15,6 +15,8 @@ from kcx.report.statistics import FEWEST_SEEDS, Estimate, Paired
 # Shares of a figure: within the first it is the same figure, within the second about equal.
 SAME = 0.01
 ABOUT_EQUAL = 0.05
+# Seed noise beyond this share of a figure would let almost any mean match it.
+_MOST_NOISE = 0.25
 
 _ABBREVIATIONS = {"ari", "auc", "mse", "nmi", "r", "sse"}
 
@@ -137,7 +139,10 @@ class Examiner:
         finding = replace(
             finding, measured=f"{finding.measured} (tolerance {allowed:.2g})", tolerance=allowed
         )
-        return _decide(finding, float(not low <= found.mean <= high), found.p_outside(low, high))
+        inside = low <= found.mean <= high
+        if inside and allowed > max(tolerance(published, 0.0, runs), _MOST_NOISE * abs(float(published))):
+            return replace(finding, measured=f"{finding.measured}; the seeds vary too much to confirm it")
+        return _decide(finding, float(not inside), found.p_outside(low, high))
 
     def _single(self, check: Matches | Within) -> Finding:
         series = [check.series]

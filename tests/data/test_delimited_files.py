@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 
 from kcx.common.errors import InputError
 from kcx.data import limits
-from kcx.data.loading import describe, open_dataset, stream_rows
+from kcx.data.loading import describe, open_dataset
 from kcx.data.readers import delimited
 from kcx.data.source import Source
+from tests.data.streaming import stream_rows
 
 CLEAN = """size,mass,colour,kind
 -1.5,1200.25,red,yes

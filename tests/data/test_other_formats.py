@@ -9,7 +9,8 @@ import pytest
 
 from kcx.common.errors import InputError
 from kcx.data import limits
-from kcx.data.loading import describe, stream_rows
+from kcx.data.loading import describe
+from tests.data.streaming import stream_rows
 
 ROWS = [["x", "code", "y"], [0.1, "u", 1], [1 / 3, "v", 2], [None, "u", 1], [4, "v", 2]]
 TEXT = "x,code,y\n0.1,u,1\n0.3333333333333333,v,2\n,u,1\n4,v,2\n"

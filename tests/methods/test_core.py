@@ -1,14 +1,16 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from kcx.methods.core import elementary
 from kcx.methods.core.checks import check_distinct_rows, check_number
 from kcx.methods.core.distances import gaussian_kernel, squared_distances
 from kcx.methods.core.frame import Frame
-from kcx.methods.core.threads import thread_count, thread_map
+from kcx.methods.core.threads import one_blas_thread, thread_count, thread_map
 
 
 @pytest.mark.parametrize(
@@ -60,3 +62,15 @@ def test_a_bad_number_is_refused_with_its_range(value):
 def test_too_few_distinct_rows_are_counted():
     with pytest.raises(ValueError, match="has 2 distinct rows"):
         check_distinct_rows("n_clusters", 3, np.array([[0.0], [-0.0], [5], [5]]))
+
+
+def test_overlapping_holds_give_blas_its_threads_back():
+    with threadpool_limits(2):
+        before = threadpool_info()
+        with ThreadPoolExecutor(1) as other:
+            with one_blas_thread:
+                other.submit(one_blas_thread.__enter__).result()
+            assert {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"} == {1}
+            assert thread_count() == 2
+            other.submit(one_blas_thread.__exit__).result()
+        assert threadpool_info() == before

@@ -87,6 +87,7 @@ def test_the_shipped_config_runs_what_every_claim_and_reading_needs(cli, tmp_pat
             assert own.values(series.metric)
     claims = {claim["id"]: claim for claim in json.loads((tmp_path / "out" / "claims.json").read_text())}
     assert "restarts at equal cost, on 1 of 1" in claims["fewest-iterations-iris"]["evidence"]
+    assert "0.9200 at 0.5, 0.9000 at 1" in claims["hgakfcm-accuracy-iris"]["evidence"]
     assert (tmp_path / "out" / "figures" / "convergence-iris.svg").exists()
 
     failed = (StoredTrial(0, "failed", 0, {}, {}),)

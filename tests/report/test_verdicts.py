@@ -96,6 +96,7 @@ def test_a_clear_difference_is_found(kind):
         (Matches(NEW, "0.8"), [0.84] * 3, [], "reproduced"),
         (Matches(NEW, "0.80"), [0.84] * 3, [], "not reproduced"),
         (Matches(NEW, "10.0"), [9, 12, 14], [], "inconclusive"),
+        (Matches(NEW, "10.0"), [-900, 15, 900], [], "inconclusive"),
         (Matches(NEW, "10.0"), [10, 10, math.inf], [], "not reproduced"),
         (Within(NEW, high=0.03), 0.01 + NOISE[0] / 1000, [], "reproduced"),
         (Within(NEW, low=1), [1] * 4, [], "reproduced"),

@@ -105,8 +105,8 @@ def test_editing_kcx_reruns_trials_only_where_it_computes_them(lab):
     assert pending_after("report/publish.py", "\nEDITED = 1\n") == 0
     assert pending_after("papers/hgakfcm/presentation.py", "\nEDITED = 1\n") == 0
     assert pending_after("methods/switching/__init__.py", "\nEDITED = 1\n") == 0
-    assert pending_after("methods/core/elementary.py", "\n# a remark\n") == 0
-    assert pending_after("methods/core/elementary.py", "\nEDITED = 1\n") == 1
+    assert pending_after("methods/fuzzy/passes.py", "\n# a remark\n") == 0
+    assert pending_after("methods/fuzzy/passes.py", "\nEDITED = 1\n") == 1
     assert pending_after("tasks/preprocessing.py", "\nEDITED = 1\n") == 2
 
 

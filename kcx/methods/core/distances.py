@@ -1,10 +1,13 @@
 """Squared distances and Gaussian kernels between two sets of rows."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from kcx.methods.core.arrays import Floats
+from kcx.methods.core.arrays import Floats, Integers
 from kcx.methods.core.compile import kernel
 from kcx.methods.core.elementary import exp
+from kcx.methods.core.threads import spans, thread_map
 
 # From about this many columns a matrix product beats summing the differences.
 _WIDE = 24
@@ -12,6 +15,7 @@ _WIDE = 24
 _CANCELLATION = 1e-4
 # Columns of the result are filled in tiles that stay in the first-level cache.
 _TILE = 256
+_BLOCK_CELLS = 2**17
 
 
 def squared_distances(A: Floats, B: Floats) -> Floats:
@@ -32,6 +36,17 @@ def gaussian_kernel(A: Floats, B: Floats, gamma: float | Floats) -> Floats:
     distances = squared_distances(A, B)
     decay_in_place(distances, np.full(len(A), gamma, dtype=np.float64))
     return distances
+
+
+def nearest(
+    A: Floats, B: Floats, distances: Callable[[Floats, Floats], Floats] = squared_distances
+) -> Integers:
+    """For each row of A, the first nearest row of B.
+
+    scikit-learn's `pairwise_distances_argmin` runs on OpenMP, which hangs in a forked child.
+    """
+    blocks = spans(len(A), max(_BLOCK_CELLS // len(B), 16))
+    return np.concatenate(thread_map(lambda span: distances(A[slice(*span)], B).argmin(axis=1), blocks))
 
 
 @kernel

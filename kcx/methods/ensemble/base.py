@@ -6,11 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import validate_data
 
 from kcx.methods.core.arrays import Floats, Integers
 from kcx.methods.core.checks import check_choice, check_number
-from kcx.methods.ensemble.prediction import new_rows
+from kcx.methods.core.validation import checked_examples, new_rows
 from kcx.methods.ensemble.rows import SCALINGS
 from kcx.methods.ensemble.training import Schedule
 
@@ -27,12 +26,12 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The most probable class of each row."""
-        best = self._scores(new_rows(self, X)).argmax(axis=0)
+        best = self._scores(new_rows(self, X, "scaler_")).argmax(axis=0)
         return self.classes_[best]
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Shares that sum to 1, shape (rows, classes)."""
-        scores = self._scores(new_rows(self, X))
+        scores = self._scores(new_rows(self, X, "scaler_"))
         return (scores / scores.sum(axis=0)).T
 
     def _scores(self, X: Floats) -> Floats:
@@ -53,7 +52,7 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):
 
     def _checked_examples(self, X: Any, y: Any) -> tuple[Floats, Integers]:
         """The rows, and each one's place in `classes_`."""
-        X, y = validate_data(self, X, y, dtype=np.float64)
+        X, y = checked_examples(self, X, y)
         if y.dtype.kind not in "biuU":
             check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)

@@ -1,7 +1,7 @@
 """A vote among networks that kernel fuzzy clustering picks from a pool."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from numbers import Integral
 from typing import Any, Self
 
@@ -17,7 +17,7 @@ from kcx.methods.core.checks import (
     count_distinct_rows,
     random_generator,
 )
-from kcx.methods.core.threads import blas, thread_map
+from kcx.methods.core.threads import thread_map, using_threads
 from kcx.methods.ensemble.base import NetworkClassifier
 from kcx.methods.ensemble.bp import BPClassifier, hidden_sizes
 from kcx.methods.ensemble.kica import KernelICA
@@ -222,7 +222,7 @@ class KFCMEnsembleClassifier(NetworkClassifier):
             return combined_outputs(voters, self.scaler_, rows, _tally)
 
     def _threads(self) -> AbstractContextManager[Any]:
-        return nullcontext() if self.n_jobs is None else blas().limit(limits=effective_n_jobs(self.n_jobs))
+        return using_threads(self.n_jobs and effective_n_jobs(self.n_jobs))
 
     def _check_params(self) -> None:
         check_number("n_estimators", self.n_estimators, at_least=1, whole=True)

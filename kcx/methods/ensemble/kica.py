@@ -6,15 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils.validation import validate_data
 
 from kcx.methods.core.arrays import Floats
 from kcx.methods.core.checks import RandomState, check_number, count_distinct_rows, random_generator
 from kcx.methods.core.distances import squared_distances
 from kcx.methods.core.frame import Frame
-from kcx.methods.core.threads import blas
+from kcx.methods.core.threads import one_blas_thread
+from kcx.methods.core.validation import checked_rows, new_rows
 from kcx.methods.ensemble.fastica import unmixing_matrix
-from kcx.methods.ensemble.prediction import new_rows
 from kcx.methods.ensemble.whitening import RANK_TOLERANCE, whiten
 
 _MOST_AUTO_COMPONENTS = 100
@@ -87,7 +86,7 @@ class KernelICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
 
     def transform(self, X: ArrayLike) -> Floats:
         """The independent components of any rows, shape (rows, n_components_)."""
-        return self.components_of(new_rows(self, X))
+        return self.components_of(new_rows(self, X, "map_"))
 
     def components_of(self, X: Floats) -> Floats:
         """`transform`, for an array that has been validated."""
@@ -109,7 +108,7 @@ class KernelICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         check_number("max_iter", self.max_iter, at_least=1, whole=True)
         check_number("tol", self.tol, at_least=0)
         random = random_generator(self.random_state)
-        X = validate_data(self, X, dtype=np.float64)
+        X = checked_rows(self, X, reset=True)
         if count_distinct_rows(X, 2) < 2:
             raise ValueError(f"KernelICA needs 2 distinct rows, but the data has 1 (n_samples={len(X)})")
         frame = Frame.around(X)
@@ -121,7 +120,7 @@ class KernelICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         whitening, whitened = whiten(rows, landmarks, gamma, count)
         count = whitened.shape[1]
         starts = random.standard_normal((count, count))
-        with blas().limit(limits=1):
+        with one_blas_thread:
             unmixing, self.n_iter_ = unmixing_matrix(whitened, starts, int(self.max_iter), float(self.tol))
             self.frame_, self.map_ = frame, whitening.then(unmixing.T)
         self.n_components_, self.gamma_ = count, gamma / frame.scale / frame.scale
@@ -155,7 +154,7 @@ class KernelICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
 def _principal_variances(rows: Floats) -> Floats:
     """The non-zero variances along the principal axes, largest first."""
     centred = rows - rows.mean(axis=0)
-    with blas().limit(limits=1):
+    with one_blas_thread:
         products = centred.T @ centred if len(rows) > rows.shape[1] else centred @ centred.T
         variances = np.linalg.eigvalsh(products)[::-1] / len(rows)
     return variances[variances > RANK_TOLERANCE * variances[0]]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kcx.methods.core.arrays import Floats
-from kcx.methods.core.threads import blas, thread_count, thread_map
+from kcx.methods.core.threads import thread_map
 from kcx.methods.ensemble.network import Layers, Network
 from kcx.methods.ensemble.rows import Rows
 
@@ -26,12 +26,9 @@ class Point(NamedTuple):
 
 
 class Objective:
-    """Make it before holding BLAS to one thread: it notes how many threads its blocks may use."""
-
     def __init__(self, network: Network, rows: Rows) -> None:
         self.network = network
         self.rows = rows
-        self._threads = thread_count() if len(rows.inputs) >= _LANES else 1
 
     def at(self, weights: Floats) -> Point:
         layers: list[Any] = [None] * len(self.rows.inputs)
@@ -66,7 +63,4 @@ class Objective:
             return reduce(iadd, map(function, range(first, n_blocks, _LANES)))
 
         lanes = range(min(_LANES, n_blocks))
-        if self._threads == 1:
-            return reduce(iadd, map(lane, lanes))
-        with blas().limit(limits=self._threads):
-            return reduce(iadd, thread_map(lane, lanes))
+        return reduce(iadd, thread_map(lane, lanes) if n_blocks >= _LANES else map(lane, lanes))

@@ -2,10 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
-from typing import Any
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from kcx.methods.core.arrays import Floats
 from kcx.methods.core.threads import spans, thread_map
@@ -16,19 +14,6 @@ from kcx.methods.ensemble.rows import Scaler
 _BLOCK_CELLS = 2**16
 # An origin within so many spreads of 0 can move into the biases at the cost of three digits at most.
 _NEAR_ORIGIN = 1e3
-
-
-def new_rows(estimator: Any, X: Any) -> Floats:
-    """Validated rows. A plain valid array skips scikit-learn's checks, which cost more than predicting."""
-    plain = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size
-    same_columns = plain and X.shape[1] == getattr(estimator, "n_features_in_", None)
-    if not estimator.__sklearn_is_fitted__():
-        check_is_fitted(estimator)
-    if same_columns and not hasattr(estimator, "feature_names_in_") and X.flags.forc:
-        cells = X.ravel(order="K")
-        if np.isfinite(np.vdot(cells, cells)):
-            return X
-    return validate_data(estimator, X, dtype=np.float64, reset=False)
 
 
 def combined_outputs(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kcx.methods.core.arrays import Floats
-from kcx.methods.core.threads import blas
+from kcx.methods.core.threads import one_blas_thread
 from kcx.methods.ensemble import trainers
 from kcx.methods.ensemble.network import Network
 from kcx.methods.ensemble.objective import Objective, Point
@@ -58,7 +58,7 @@ class Schedule:
         objective = Objective(network, split.training)
         judge = split.validation and Objective(network, split.validation)
         # Threaded factorisations round differently, and training would magnify the difference.
-        with blas().limit(limits=1):
+        with one_blas_thread:
             start = objective.at(weights)
             best_error = (judge.at(weights) if judge else start).error
             curve, failures, reason = [start.error], 0, "converged"

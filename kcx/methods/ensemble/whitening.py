@@ -7,7 +7,7 @@ from scipy.linalg import eigh
 
 from kcx.methods.core.arrays import Floats
 from kcx.methods.core.distances import gaussian_kernel
-from kcx.methods.core.threads import blas, spans, thread_map
+from kcx.methods.core.threads import one_blas_thread, spans, thread_map
 
 # Eigenvalues below this share of the largest are rounding error.
 RANK_TOLERANCE = 1e-10
@@ -41,7 +41,7 @@ class KernelMap:
 def whiten(rows: Floats, landmarks: Floats, gamma: float, count: int) -> tuple[KernelMap, Floats]:
     """A map to at most `count` kernel principal components of unit variance, and its values on `rows`."""
     exact = len(landmarks) == len(rows)
-    with blas().limit(limits=1):
+    with one_blas_thread:
         gram = gaussian_kernel(landmarks, landmarks, gamma)
         means = gram.mean(axis=0)
         gram -= means
@@ -60,7 +60,7 @@ def whiten(rows: Floats, landmarks: Floats, gamma: float, count: int) -> tuple[K
     scores = project(rows)
     centre = scores.mean(axis=0)
     scores -= centre
-    with blas().limit(limits=1):
+    with one_blas_thread:
         variances, rotation = leading_eigenpairs(scores.T @ scores / len(rows), count)
         rotation = rotation / np.sqrt(variances)
         return project.then(rotation, centre), scores @ rotation

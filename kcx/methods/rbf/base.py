@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from kcx.methods.core.arrays import Floats
 from kcx.methods.core.checks import (
@@ -18,6 +17,7 @@ from kcx.methods.core.checks import (
     count_distinct_rows,
     random_generator,
 )
+from kcx.methods.core.validation import checked_examples, kernel_ready, new_rows
 from kcx.methods.rbf.centers import CenterCache, Placement, sample_rows
 from kcx.methods.rbf.columns import Columns
 from kcx.methods.rbf.lloyd import Clusters
@@ -78,9 +78,9 @@ class RBFNetwork(MultiOutputMixin, RegressorMixin, BaseEstimator, ABC):
     def fit(self, X: ArrayLike, y: ArrayLike, cache: CenterCache | None = None) -> Self:
         """Fit one or several outputs. Fits that are given one `cache` share their density and centres."""
         self._check_parameters()
-        data, values = validate_data(self, X, y, dtype=np.float64, multi_output=True, y_numeric=True)
+        data, values = checked_examples(self, X, y, multi_output=True, y_numeric=True)
         self._flat = values.ndim == 1
-        data, values = _kernel_ready(data), _kernel_ready(values.reshape(len(data), -1))
+        data, values = kernel_ready(data), kernel_ready(values.reshape(len(data), -1))
         self._inputs = Columns.spanning(data) if self.scale_columns else Columns.alike(data)
         self._outputs = Columns.spanning(values)
         rows, targets = self._inputs.enter(data), self._outputs.enter(values)
@@ -112,8 +112,7 @@ class RBFNetwork(MultiOutputMixin, RegressorMixin, BaseEstimator, ABC):
 
     def predict(self, X: ArrayLike) -> Floats:
         """The network's outputs, with as many dimensions as the training targets."""
-        check_is_fitted(self)
-        data = _kernel_ready(validate_data(self, X, dtype=np.float64, reset=False))
+        data = kernel_ready(new_rows(self, X, "centers_"))
         outputs = self._network.outputs(data, self._inputs.enter)
         if self.clip:
             outputs.clip(-_OUTPUT_LIMIT, _OUTPUT_LIMIT, out=outputs)
@@ -172,7 +171,3 @@ class RBFNetwork(MultiOutputMixin, RegressorMixin, BaseEstimator, ABC):
                 "hidden unit and get a constant prediction. By default, the width is chosen from the data",
                 stacklevel=3,
             )
-
-
-def _kernel_ready(array: np.ndarray) -> Floats:
-    return np.require(array, np.float64, ("C", "W"))

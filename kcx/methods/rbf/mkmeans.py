@@ -5,7 +5,6 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from kcx.methods.core.arrays import Integers
 from kcx.methods.core.checks import (
@@ -16,6 +15,7 @@ from kcx.methods.core.checks import (
     random_generator,
 )
 from kcx.methods.core.frame import Frame
+from kcx.methods.core.validation import checked_rows, new_rows
 from kcx.methods.rbf.centers import INITS, CenterCache, Placement
 from kcx.methods.rbf.nearest import nearest_centers
 
@@ -89,7 +89,7 @@ class MKMeans(ClusterMixin, BaseEstimator):
         check_number("sample_size", self.sample_size, at_least=1, whole=True, also=[None])
         check_number("max_iter", self.max_iter, at_least=1, whole=True)
         check_number("tol", self.tol, at_least=0)
-        data = validate_data(self, X, dtype=np.float64)
+        data = checked_rows(self, X, reset=True)
         frame = Frame.around(data)
         rows = frame.enter(data)
         check_distinct_rows("n_clusters", self.n_clusters, rows)
@@ -108,10 +108,7 @@ class MKMeans(ClusterMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> Integers:
         """The index of each row's nearest centre."""
-        check_is_fitted(self)
-        return nearest_centers(
-            validate_data(self, X, dtype=np.float64, reset=False), self._frame, self._centers
-        )
+        return nearest_centers(new_rows(self, X, "labels_"), self._frame, self._centers)
 
     def score(self, X: ArrayLike, y: object = None) -> float:
         """Minus the sum of squared distances to the nearest centres."""

@@ -1,7 +1,6 @@
 """The network itself: Gaussian hidden units (eq. 1) and a linear output (eq. 2)."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -9,18 +8,13 @@ import numpy as np
 
 from kcx.methods.core.arrays import Floats
 from kcx.methods.core.distances import gaussian_kernel
-from kcx.methods.core.threads import blas, spans, thread_count, thread_map
+from kcx.methods.core.threads import one_blas_thread, spans, thread_map
 
 Value = TypeVar("Value")
 
 # A block of hidden outputs stays in the second-level cache. A thread takes many blocks at a time.
 _BLOCK_CELLS = 2**15
 _BLOCKS_PER_THREAD = 32
-
-
-def one_blas_thread() -> AbstractContextManager[object]:
-    """BLAS rounds differently on more threads, and gains nothing from them on matrices of this size."""
-    return blas().limit(limits=1) if thread_count() > 1 else nullcontext()
 
 
 @dataclass(frozen=True)
@@ -40,7 +34,7 @@ class HiddenLayer:
         groups = [blocks[slice(*span)] for span in spans(len(blocks), _BLOCKS_PER_THREAD)]
         for span in spans(len(groups), 16):  # so that few results are held at once
             batch = groups[slice(*span)]
-            with one_blas_thread() if len(batch) == 1 else nullcontext():
+            with one_blas_thread:
                 results = thread_map(function, batch)
             yield from results
 

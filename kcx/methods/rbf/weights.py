@@ -6,7 +6,8 @@ import numpy as np
 from scipy.linalg.lapack import dgeqrt
 
 from kcx.methods.core.arrays import Floats, Integers
-from kcx.methods.rbf.network import HiddenLayer, Network, one_blas_thread
+from kcx.methods.core.threads import one_blas_thread
+from kcx.methods.rbf.network import HiddenLayer, Network
 
 # Ridge terms to choose among, as shares of the hidden outputs' sum of squares. Below the least,
 # rounding in the normal equations would outweigh the penalty.
@@ -63,7 +64,7 @@ def _least_squares(layer: HiddenLayer, data: TrainingSet) -> Network:
         return np.vstack([layer.outputs(rows[block]), np.ones(block.stop - block.start), targets[block].T]).T
 
     parts = list(layer.over_blocks(lambda blocks: reduce(absorb, map(system, blocks), nothing), n_rows))
-    with one_blas_thread():
+    with one_blas_thread:
         H, Y = np.hsplit(reduce(absorb, parts), [n_weights])
         solution, _, rank, _ = np.linalg.lstsq(H, Y, rcond=np.finfo(float).eps * max(n_rows, n_weights))
     unexplained = ((H @ solution - Y) ** 2).sum(axis=0) / data.total_squares
@@ -80,7 +81,7 @@ def _ridge_regression(layer: HiddenLayer, data: TrainingSet, ridge: float | str)
     active = gram.diagonal() > _LEAST_ACTIVITY
     products = products * active[:, None]
     unit_means = products[:, -1] / n_rows
-    with one_blas_thread():
+    with one_blas_thread:
         eigenvalues, basis = np.linalg.eigh(
             gram * np.outer(active, active) - np.outer(products[:, -1], unit_means)
         )

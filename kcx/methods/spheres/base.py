@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OutlierMixin
-from sklearn.utils.validation import check_is_fitted
 
 from kcx.methods.core.arrays import Floats, Integers
 from kcx.methods.core.checks import check_choice, check_number, check_weights
 from kcx.methods.core.frame import Frame
+from kcx.methods.core.validation import checked_rows, new_rows
 from kcx.methods.spheres.kernels import Kernel
-from kcx.methods.spheres.rows import Rows, checked_input, merge_equal_rows
+from kcx.methods.spheres.rows import Rows, merge_equal_rows
 from kcx.methods.spheres.sphere import Sphere
 
 _NARROWEST = 1e300
@@ -53,7 +53,7 @@ class SphereDetector(OutlierMixin, BaseEstimator):
         check_number("gamma", self.gamma, above=0, also=gamma_words)
         check_number("degree", self.degree, at_least=1, whole=True)
         check_number("coef0", self.coef0, at_least=0)
-        given = checked_input(self, X, reset=True)
+        given = checked_rows(self, X, reset=True)
         weights = check_weights(sample_weight, len(given))
         present = weights.nonzero()[0]
         values, weights = (
@@ -98,9 +98,8 @@ class SphereDetector(OutlierMixin, BaseEstimator):
             )
 
     def _working_rows(self, X: ArrayLike) -> Floats:
-        if not hasattr(self, "support_"):
-            check_is_fitted(self, "support_")
-        return self._frame.enter(checked_input(self, X, reset=False))
+        rows = new_rows(self, X, "support_")
+        return self._frame.enter(rows)
 
     def _margins(self, rows: Floats) -> Floats:
         raise NotImplementedError

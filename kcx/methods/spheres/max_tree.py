@@ -1,16 +1,17 @@
 """Maximum-tree clustering."""
 
 import math
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.metrics import pairwise_distances_argmin
-from sklearn.utils.validation import check_is_fitted
 
 from kcx.methods.core.arrays import Floats, Integers
 from kcx.methods.core.checks import check_distinct_rows, check_number
-from kcx.methods.spheres.rows import checked_input
+from kcx.methods.core.distances import nearest
+from kcx.methods.core.validation import checked_rows, new_rows
 from kcx.methods.spheres.tree import MOST_CLUSTERS, MaxTree, stray_limit
 
 
@@ -101,7 +102,7 @@ class MaxTreeClustering(ClusterMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: object = None) -> "MaxTreeClustering":
         """Grow the tree and cut it. `y` is ignored."""
         check_cut("n_clusters", self.n_clusters, self.threshold, self.alpha, self.min_cluster_size)
-        given = checked_input(self, X, reset=True)
+        given = checked_rows(self, X, reset=True)
         automatic = self.threshold is None and isinstance(self.n_clusters, str)
         if self.threshold is None and not automatic:
             check_distinct_rows("n_clusters", int(self.n_clusters), given)
@@ -127,6 +128,5 @@ class MaxTreeClustering(ClusterMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> Integers:
         """The cluster that each row would join: that of its nearest training row under L1 distance."""
-        check_is_fitted(self)
-        rows = checked_input(self, X, reset=False) / self._unit
-        return self.labels_[pairwise_distances_argmin(rows, self._rows, metric="manhattan")]
+        rows = new_rows(self, X, "labels_") / self._unit
+        return self.labels_[nearest(rows, self._rows, partial(cdist, metric="cityblock"))]

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.metrics import pairwise_distances_argmin
 
 from kcx.methods.core.arrays import Booleans, Floats, Integers
 from kcx.methods.core.checks import (
@@ -14,12 +13,14 @@ from kcx.methods.core.checks import (
     check_number,
     random_generator,
 )
+from kcx.methods.core.distances import nearest
+from kcx.methods.core.validation import checked_rows
 from kcx.methods.spheres import calibration, swarm
 from kcx.methods.spheres.base import SphereDetector
 from kcx.methods.spheres.dual import Solver
 from kcx.methods.spheres.kernels import Kernel
 from kcx.methods.spheres.max_tree import check_cut, edges_to_cut, similarity_rate
-from kcx.methods.spheres.rows import Rows, checked_input
+from kcx.methods.spheres.rows import Rows
 from kcx.methods.spheres.sphere import Sphere
 from kcx.methods.spheres.tree import MaxTree, stray_limit
 
@@ -189,12 +190,12 @@ class MultiSphereSVDD(SphereDetector):
         """The sphere that holds each row deepest or, if none holds it, with the nearest support vector."""
         rows = self._working_rows(X)
         margins = self._each_margin(rows)
-        nearest, outside = margins.argmax(axis=0), margins.max(axis=0) < 0
+        sphere_of, outside = margins.argmax(axis=0), margins.max(axis=0) < 0
         if outside.any() and self.n_spheres_ > 1:
             owners = np.repeat(np.arange(self.n_spheres_), [len(sphere.coef) for sphere in self._spheres])
             support = np.vstack([sphere.support for sphere in self._spheres])
-            nearest[outside] = owners[pairwise_distances_argmin(rows[outside], support)]
-        return nearest
+            sphere_of[outside] = owners[nearest(rows[outside], support)]
+        return sphere_of
 
     def _each_margin(self, rows: Floats) -> Floats:
         margins = np.array([sphere.margins(rows) for sphere in self._spheres])
@@ -256,7 +257,7 @@ class MultiSphereSVDD(SphereDetector):
         random: np.random.Generator,
     ) -> tuple[float, Kernel, float]:
         def sample(given: ArrayLike) -> Floats:
-            values = checked_input(self, given, reset=False)
+            values = checked_rows(self, given, reset=False)
             return self._frame.enter(values[random.permutation(len(values))[: swarm.MOST_ROWS]])
 
         if negatives is None:

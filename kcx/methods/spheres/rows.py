@@ -2,31 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.utils.validation import validate_data
 
 from kcx.methods.core.arrays import Booleans, Floats, Integers
 from kcx.methods.core.compile import kernel
-
-
-def checked_input(estimator: Any, X: ArrayLike, *, reset: bool) -> Floats:
-    """scikit-learn's `validate_data`, skipped for a plain valid array: it costs more than a small fit."""
-    if (
-        type(X) is np.ndarray
-        and X.dtype == np.float64
-        and X.ndim == 2
-        and X.size
-        and not hasattr(estimator, "feature_names_in_")
-        and (reset or X.shape[1] == estimator.n_features_in_)
-        and np.isfinite(X).all()
-    ):
-        if reset:
-            estimator.n_features_in_ = X.shape[1]
-        return X
-    return validate_data(estimator, X, dtype=np.float64, reset=reset)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from kcx.methods.core.arrays import Booleans, Floats, Integers
 from kcx.methods.core.checks import (
@@ -20,6 +20,7 @@ from kcx.methods.core.checks import (
     random_generator,
 )
 from kcx.methods.core.threads import spans, thread_map
+from kcx.methods.core.validation import checked_examples, new_rows
 from kcx.methods.switching.coordinates import Basis, whiten
 from kcx.methods.switching.fcrm import SIMILARITIES, Solution, descend, make_cut, update_memberships
 from kcx.methods.switching.gate import fit_gate
@@ -150,7 +151,7 @@ class FuzzyCRegression(RegressorMixin, BaseEstimator):
         The weights are `weights_`, unless the training inputs told the regimes apart; then they come from
         linear discriminant analysis. Where regimes overlap in x, this mean lies on none of the lines.
         """
-        inputs = self._inputs(X)
+        inputs = new_rows(self, X, "coef_")
         origin, levels, predictions = self._lines.origin[:-1], self._lines.levels, np.empty(len(inputs))
 
         def fill(rows: slice) -> None:
@@ -161,7 +162,7 @@ class FuzzyCRegression(RegressorMixin, BaseEstimator):
 
     def predict_regimes(self, X: ArrayLike) -> Floats:
         """Each regime's prediction, shape (rows, regimes)."""
-        inputs = self._inputs(X)
+        inputs = new_rows(self, X, "coef_")
         origin, levels = self._lines.origin[:-1], self._lines.levels[:, None]
         predictions = np.empty((self.n_components_, len(inputs)))
 
@@ -191,12 +192,8 @@ class FuzzyCRegression(RegressorMixin, BaseEstimator):
         check_number("tol", self.tol, at_least=0)
 
     def _rows(self, X: ArrayLike, y: ArrayLike, reset: bool) -> tuple[Floats, Floats]:
-        inputs, target = validate_data(self, X, y, reset=reset, dtype=np.float64, y_numeric=True)
+        inputs, target = checked_examples(self, X, y, reset=reset, y_numeric=True)
         return inputs, np.asarray(target, dtype=np.float64)
-
-    def _inputs(self, X: ArrayLike) -> Floats:
-        check_is_fitted(self, "coef_")
-        return validate_data(self, X, reset=False, dtype=np.float64)
 
     def _starts(self, X: Floats, y: Floats) -> tuple[list[Floats], Booleans]:
         """Memberships (regimes, rows that are not outliers) to start from, and which rows are outliers."""

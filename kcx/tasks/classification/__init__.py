@@ -10,7 +10,7 @@ CLASSIFICATION = Task(
     headline={"error_rate": False},
     options={
         "scaling": SCALING,
-        "test_fraction": Option(
+        "test_share": Option(
             0.3, "The share of each class that is held out for testing.", kind=float, between=(0.01, 0.9)
         ),
     },

@@ -75,7 +75,7 @@ def _examples(trial: Trial, leak: bool) -> Examples:
     features, scaling, share = (
         trial.dataset.features,
         trial.options["scaling"],
-        trial.options["test_fraction"],
+        trial.options["test_share"],
     )
     key = ("classification", scaling, share, leak)
 
@@ -90,7 +90,7 @@ def _examples(trial: Trial, leak: bool) -> Examples:
 
 def rows_to_test(trial: Trial, codes: Integers) -> Booleans:
     """The same rows for every method, experiment and protocol with this seed."""
-    return hold_out(codes, trial.options["test_fraction"], trial.random("test rows"))
+    return hold_out(codes, trial.options["test_share"], trial.random("test rows"))
 
 
 def _once(trial: Trial, key: Hashable, compute: Callable[[], Value]) -> tuple[Value, float]:

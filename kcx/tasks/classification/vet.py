@@ -11,7 +11,7 @@ def vet(dataset: Dataset, options: Mapping[str, Any]) -> None:
     target = dataset.for_seed(0).target
     if target is None:
         raise InputError(f"{dataset.name}: classification needs a target column")
-    classes, share = target.nunique(), options["test_fraction"]
+    classes, share = target.nunique(), options["test_share"]
     if classes < 2:
         raise InputError(f"{dataset.name}: column {target.name!r} has one class; classification needs two")
     if 2 * classes > len(target):
@@ -21,6 +21,4 @@ def vet(dataset: Dataset, options: Mapping[str, Any]) -> None:
         )
     # With fewer, every row due for testing could be the only one of its class.
     if share * target.value_counts().max() < 1:
-        raise InputError(
-            f"{dataset.name}: no class has enough rows to hold out test_fraction={share} of them"
-        )
+        raise InputError(f"{dataset.name}: no class has enough rows to hold out test_share={share} of them")

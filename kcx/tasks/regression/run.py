@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kcx.common.errors import InputError
 from kcx.data.dataset import Dataset
 from kcx.methods.rbf.base import RBFNetwork
 from kcx.methods.rbf.centers import CenterCache
+from kcx.tasks.holdout import require_training_rows, split_rows
 from kcx.tasks.preprocessing import Preprocessor
 from kcx.tasks.timing import timed
 from kcx.tasks.trial import Outcome, Trial
@@ -29,12 +29,7 @@ class Split:
 
 
 def vet(dataset: Dataset, options: Mapping[str, Any]) -> None:
-    n_rows = len(dataset.features)
-    if n_rows - _test_rows(n_rows, options) < _LEAST_TRAINING_ROWS:
-        raise InputError(
-            f"{dataset.name} has {n_rows} rows; with test_share={options['test_share']} "
-            f"that leaves fewer than {_LEAST_TRAINING_ROWS} to train on"
-        )
+    require_training_rows(dataset, options["test_share"], _LEAST_TRAINING_ROWS)
 
 
 def run(trial: Trial) -> Outcome:
@@ -62,10 +57,6 @@ def run(trial: Trial) -> Outcome:
     return Outcome(metrics, traces, seconds)
 
 
-def _test_rows(n_rows: int, options: Mapping[str, Any]) -> int:
-    return math.ceil(round(n_rows * options["test_share"], 6))
-
-
 def _split(trial: Trial) -> Split:
     dataset, extras = trial.dataset, trial.dataset.extras
     features, y = dataset.features, np.asarray(dataset.target, dtype=np.float64)
@@ -74,7 +65,7 @@ def _split(trial: Trial) -> Split:
         train, test = features, pd.DataFrame(grid.reshape(-1, grid.shape[-1]), columns=features.columns)
         y_train, y_test = y, extras["grid_target"].ravel()
     else:
-        held, kept = np.split(trial.random("split").permutation(len(y)), [_test_rows(len(y), trial.options)])
+        kept, held = split_rows(trial)
         train, test, y_train, y_test = features.iloc[kept], features.iloc[held], y[kept], y[held]
     preprocessor = Preprocessor.fit(train, trial.options["scaling"])
     return Split(preprocessor.transform(train), y_train, preprocessor.transform(test), y_test)

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from kcx.common.errors import InputError
 from kcx.data.dataset import Dataset
 from kcx.methods.switching import FuzzyCRegression
+from kcx.tasks.holdout import require_training_rows, split_rows
 from kcx.tasks.preprocessing import Preprocessor
 from kcx.tasks.switching.scores import nearest_line_mse, perplexity, recovers
 from kcx.tasks.timing import timed
@@ -37,12 +37,8 @@ class Rows:
 
 
 def vet(dataset: Dataset, options: Mapping[str, Any]) -> None:
-    n_rows = len(dataset.features)
-    if "lines" not in dataset.extras and n_rows - _test_rows(n_rows, options) < _LEAST_TRAINING_ROWS:
-        raise InputError(
-            f"{dataset.name} has {n_rows} rows; with test_share={options['test_share']} "
-            f"that leaves fewer than {_LEAST_TRAINING_ROWS} to train on"
-        )
+    if "lines" not in dataset.extras:
+        require_training_rows(dataset, options["test_share"], _LEAST_TRAINING_ROWS)
 
 
 def run(trial: Trial) -> Outcome:
@@ -82,15 +78,11 @@ def _warm_up() -> None:
     FuzzyCRegression(1).fit([[0.0], [1.0]], [0.0, 1.0])
 
 
-def _test_rows(n_rows: int, options: Mapping[str, Any]) -> int:
-    return math.ceil(round(n_rows * options["test_share"], 6))
-
-
 def _rows(trial: Trial) -> Rows:
     features, y = trial.dataset.features, np.asarray(trial.dataset.target, dtype=np.float64)
     if "lines" in trial.dataset.extras:
         return Rows(tuple(features.columns), features.to_numpy(dtype=np.float64), y)
-    held, kept = np.split(trial.random("split").permutation(len(y)), [_test_rows(len(y), trial.options)])
+    kept, held = split_rows(trial)
     # No scaling: the lines do not depend on it, and stay in the file's units.
     preprocessor = Preprocessor.fit(features.iloc[kept], "none")
     X = preprocessor.transform(features)
