@@ -2,7 +2,7 @@
 
 from statistics import fmean
 
-from kcx.papers.hgakfcm.tables import seeds_at_best
+from kcx.papers.hgakfcm.tables import changes, seeds_at_best
 from kcx.papers.results import Cell, Results
 
 # Runs within this of the one-cluster accuracy count as near the published one.
@@ -22,7 +22,9 @@ def _kernel_cells(results: Results, dataset: str) -> list[Cell]:
     return [
         cell
         for cell in results.where(dataset=dataset)
-        if cell.method in ("kfcm", "hgakfcm") and cell.finished and results.is_papers_own(cell, cell.variant)
+        if cell.method in ("kfcm", "hgakfcm")
+        and cell.finished
+        and results.is_papers_own(cell, changes(results, cell))
     ]
 
 
@@ -31,7 +33,7 @@ def widths(dataset: str, results: Results) -> str:
     accuracies = {
         cell.params["relative_width"]: _mean(cell, "accuracy")
         for cell in _kernel_cells(results, dataset)
-        if cell.method == "hgakfcm" and set(cell.variant) <= {"relative_width"}
+        if cell.method == "hgakfcm" and set(changes(results, cell)) <= {"relative_width"}
     }
     if len(accuracies) < 2:
         return ""
@@ -49,7 +51,7 @@ def one_cluster(results: Results) -> str:
         f"a class, is {_mean(own, 'purity'):.4f} for HGAKFCM"
     )
     plain = _own(results, "page-blocks", "fcm")
-    text += f", and {_mean(plain, 'purity'):.4f} for FCM too." if plain else "."
+    text += f", and {_mean(plain, 'purity'):.4f} for FCM." if plain else "."
     runs = [trial.metrics for cell in _kernel_cells(results, "page-blocks") for trial in cell.finished]
     if near := [run for run in runs if run["accuracy"] >= baseline - _NEAR]:
         accuracy, share, ari, iterations = (

@@ -27,8 +27,8 @@ def plots(results: Results) -> Iterator[Plot]:
         number = _NUMBERS.get(dataset) if results.datasets[dataset].origin == "real" else None
         caption = (
             f"{f'Figure {number}. ' if number else ''}Convergence on {dataset_label(results, dataset)}: "
-            "medians over seeds, after any genetic search. The objectives on the left are on different "
-            "scales; the right shows how far each run is from its own final value."
+            "medians over seeds, for up to 200 iterations after any genetic search. The objectives on the "
+            "left are on different scales; the right shows how far each run is from its own final value."
         )
         yield Plot(f"convergence-{dataset}", caption, partial(_draw, cells), (8.0, 3.8))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from kcx.papers.hgakfcm import published
 from kcx.papers.results import Cell, Results
@@ -10,6 +11,7 @@ from kcx.papers.tables import Entry, Number, Table
 
 _OBJECTIVE_PARAMETERS = ("n_clusters", "m", "gamma", "relative_width", "tau", "smoothing")
 _SAME_OPTIMUM = 1e-6
+_FOR_80_COLUMNS = {"Mean, published": "Paper's mean", "Accuracy, published": "Paper's accuracy"}
 
 
 def tables(results: Results) -> Iterator[Table]:
@@ -44,12 +46,14 @@ def _datasets(results: Results) -> Table:
 
 def _iterations_and_accuracy(results: Results) -> Table:
     columns = [
-        Column("Max iter.", "iterations", ".0f", "max"),
-        Column("Min iter.", "iterations", ".0f", "min"),
-        Column("Mean iter.", "iterations", ".1f", published=published.ITERATIONS),
+        Column("Max", "iterations", ".0f", "max"),
+        Column("Min", "iterations", ".0f", "min"),
+        Column("Mean", "iterations", ".1f", "mean", published.ITERATIONS),
         Column("Accuracy", "accuracy", published=published.ACCURACY),
     ]
-    return summary_table(results, "table2-accuracy", "Table 2. Iterations and accuracy", columns)
+    title = "Table 2. Iterations (max, min, mean) and accuracy"
+    table = summary_table(results, "table2-accuracy", title, columns)
+    return replace(table, header=[_FOR_80_COLUMNS.get(label, label) for label in table.header])
 
 
 def _agreement(results: Results) -> Iterator[Table]:
@@ -93,8 +97,8 @@ def _separation(results: Results) -> Iterator[Table]:
 
 def _objectives(results: Results) -> Table:
     columns = [
-        Column("Own objective", "objective", "#.5g"),
-        Column("Common objective", "common_objective", "#.5g"),
+        Column("Own objective", "objective", ".4f"),
+        Column("Common objective", "common_objective", ".4f"),
     ]
     note = (
         "Plain, kernel and subspace objectives are on different scales. "
@@ -107,6 +111,7 @@ def _objectives(results: Results) -> Table:
 
 def _costs(results: Results) -> Table:
     columns = [
+        Column("Iterations", "iterations", ".1f"),
         Column("Evaluations", "evaluations", ".0f", "mean"),
         Column("Seconds", "seconds", ".2g", "mean"),
     ]
@@ -137,6 +142,13 @@ def _objective_of(results: Results, cell: Cell) -> tuple[object, ...]:
     return cell.dataset, cell.options, *(cell.params.get(name) for name in _OBJECTIVE_PARAMETERS)
 
 
+def changes(results: Results, cell: Cell) -> dict[str, Any]:
+    """The parameters in which a cell differs from its method's preset."""
+    method = results.paper.method(cell.method)
+    preset = method.params if method else {}
+    return {name: value for name, value in cell.params.items() if name not in preset or preset[name] != value}
+
+
 def _widths(results: Results) -> Table:
     columns = [
         Column("Accuracy", "accuracy"),
@@ -148,5 +160,11 @@ def _widths(results: Results) -> Table:
         "δ² is relative_width times the total variance (1 in Table 2), or 1 / gamma. "
         "init=uniform draws the starts from the bounding box, not from the rows."
     )
-    table = summary_table(results, "widths", "Other readings of the kernel's width", columns, [note])
+
+    def row_title(cell: Cell) -> str:
+        return replace(cell, variant=changes(results, cell)).title
+
+    table = summary_table(
+        results, "widths", "Other readings of the kernel's width", columns, [note], row_title
+    )
     return replace(table, in_terminal=False)
