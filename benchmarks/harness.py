@@ -41,7 +41,7 @@ class Case:
 
 
 def measure(
-    call: Callable[[], Any], loss: Callable[[Any], float] | None = None, *, per: int = 1, budget: float = 1.5
+    call: Callable[[], Any], loss: Callable[[Any], float] | None = None, *, per: int = 1, budget: float = 0.7
 ) -> Measured:
     """The best time of repeated calls, divided by `per`, and the peak memory that one call allocates.
 

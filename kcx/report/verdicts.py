@@ -116,6 +116,10 @@ def _needed(claim: Claim, checks: Sequence[object]) -> int:
     return math.ceil(round(claim.share * len(checks), 9))
 
 
+def _n_not_run(checks: Sequence[JudgedCheck]) -> int:
+    return sum(check.verdict == Verdict.NOT_RUN for check in checks)
+
+
 def _combine(claim: Claim, checks: Sequence[JudgedCheck]) -> Verdict:
     counts, needed = Counter(check.verdict for check in checks), _needed(claim, checks)
     if counts[Verdict.NOT_RUN] == len(checks):
@@ -142,10 +146,17 @@ class Judge:
         leaks = any(map(self._leaks, series))
         judged = {name: self._checks(claim.checks, name) for name in (["paper"] * leaks + ["clean"])}
         # The paper's protocol wins, unless more of the claim was run under the other.
-        protocol = min(judged, key=lambda name: sum(c.verdict == Verdict.NOT_RUN for c in judged[name]))
+        protocol = min(judged, key=lambda name: _n_not_run(judged[name]))
         verdict = _combine(claim, judged[protocol])
         if verdict == Verdict.NOT_RUN:
             return Judgement(claim, verdict, judged[protocol])
+
+        def alternative(checks: list[JudgedCheck]) -> Verdict:
+            """Trials that only the alternative lacks are no evidence that it changes the verdict."""
+            other = _combine(claim, checks)
+            lacking = _n_not_run(checks) > _n_not_run(judged[protocol])
+            return Verdict.NOT_RUN if lacking and other == Verdict.INCONCLUSIVE else other
+
         cells = [cell for each in series if (cell := self._cell(each, protocol))]
         return Judgement(
             claim,
@@ -153,8 +164,8 @@ class Judge:
             judged[protocol],
             protocol if leaks else cells[0].protocol,
             sorted({self.results.datasets[cell.dataset].origin for cell in cells}),
-            {name: _combine(claim, checks) for name, checks in judged.items() if leaks},
-            {name: _combine(claim, self._checks(each, protocol)) for name, each in claim.readings.items()},
+            {name: alternative(checks) for name, checks in judged.items() if leaks},
+            {name: alternative(self._checks(each, protocol)) for name, each in claim.readings.items()},
         )
 
     def _leaks(self, series: Series) -> bool:

@@ -175,6 +175,12 @@ def test_the_papers_protocol_decides_and_the_other_is_reported():
     assert (entry["protocol"], entry["changes_with_protocol"]) == ("clean", False)
 
 
+def test_a_partly_run_reading_does_not_change_a_verdict():
+    readings = {"two": (LOWER, Below(series("new", k=2), OLD))}
+    entry = judge(LOWER, cell("new", [1] * 3), cell("old", [2] * 3), readings=readings)
+    assert (entry["readings"], entry["changes_with_reading"]) == ({"two": "not run"}, False)
+
+
 def test_readings_are_judged_apart():
     readings = {name: (Below(series("new", k=k), OLD),) for name, k in (("two", 2), ("three", 3))}
     entry = judge(

@@ -6,6 +6,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from kcx.methods.core.arrays import Floats
+from kcx.methods.core.compile import kernel
+
+
+def column_bounds(X: Floats) -> tuple[Floats, Floats]:
+    """Each column's least and greatest value."""
+    if not (X.flags.carray and X.dtype == np.float64):
+        return X.min(axis=0), X.max(axis=0)
+    # NumPy is slow down the columns of a narrow array in C order.
+    low, high = X[0].copy(), X[0].copy()
+    _widen(low, high, X)
+    return low, high
+
+
+@kernel
+def _widen(low: Floats, high: Floats, X: Floats) -> None:
+    for i in range(len(X)):
+        for h in range(X.shape[1]):
+            low[h], high[h] = min(low[h], X[i, h]), max(high[h], X[i, h])
 
 
 @dataclass(frozen=True)
@@ -25,9 +43,10 @@ class Frame:
 
     @classmethod
     def around(cls, X: Floats) -> "Frame":
-        low, high = X.min(axis=0), X.max(axis=0)
-        reach = float(np.max(high / 2 - low / 2))
-        return cls(low / 2 + high / 2, math.ldexp(1.0, min(math.frexp(reach)[1], 1023)))
+        low, high = column_bounds(X)
+        reach = float((high / 2 - low / 2).max())
+        # Both the scale and its inverse must be finite.
+        return cls(low / 2 + high / 2, math.ldexp(1.0, min(max(math.frexp(reach)[1], -1000), 1023)))
 
     def enter(self, X: Floats) -> Floats:
         """Rows in working coordinates: a fresh, writable array in C order."""

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import entr
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import check_array
 
 from kcx.methods.core.arrays import Floats, Integers
 from kcx.methods.core.checks import (
@@ -22,6 +22,7 @@ from kcx.methods.core.checks import (
     random_generator,
 )
 from kcx.methods.core.frame import Frame
+from kcx.methods.core.validation import checked_rows, kernel_ready, new_rows
 from kcx.methods.fuzzy.blocks import Rows
 from kcx.methods.fuzzy.descent import Criterion, Solution, assign, descend
 from kcx.methods.fuzzy.diagnosis import diagnose, warn
@@ -55,11 +56,12 @@ class FuzzyClustering(ClusterMixin, BaseEstimator, ABC):
     tol: float
     search_rows: int | None
     random_state: RandomState
+    n_features_in_: int
 
     def fit(self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
         """Cluster the rows of X. A row of weight 0 gets a label and memberships, and has no other effect."""
         self._check_params()
-        data = self._checked(X, reset=True)
+        data = kernel_ready(checked_rows(self, X, reset=True))
         self._weights: Floats | None = None
         heaviest = 1.0
         if sample_weight is not None:
@@ -78,18 +80,18 @@ class FuzzyClustering(ClusterMixin, BaseEstimator, ABC):
 
     def predict(self, X: ArrayLike) -> Integers:
         """The cluster in which each row has its highest membership."""
-        return assign(self._checked(X, reset=False), self._frame, self._solution)
+        return assign(self._new_rows(X), self._frame, self._solution)
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Memberships, shape (rows, clusters). Each row sums to 1."""
-        data = self._checked(X, reset=False)
+        data = self._new_rows(X)
         memberships = np.empty((len(data), self.n_clusters_))
         assign(data, self._frame, self._solution, memberships)
         return memberships
 
     def score(self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None) -> float:
         """Minus Σ u^m D over the rows of X. Scores compare only at equal `n_clusters`, `m` and width."""
-        data = self._checked(X, reset=False)
+        data = self._new_rows(X)
         costs = np.empty(len(data))
         assign(data, self._frame, self._solution, np.empty((len(data), self.n_clusters_)), costs)
         return -self._in_data_units(float(costs @ check_weights(sample_weight, len(data))))
@@ -120,31 +122,14 @@ class FuzzyClustering(ClusterMixin, BaseEstimator, ABC):
         if not isinstance(self.init, list | tuple) and not hasattr(self.init, "shape"):
             check_choice("init", self.init, STARTS)
 
-    def _checked(self, X: Any, reset: bool) -> Floats:
-        if not (reset or hasattr(self, "labels_")):
-            check_is_fitted(self, "labels_")
-        # scikit-learn's validation costs more than a small fit, so an array that would pass skips it.
-        if (
-            type(X) is np.ndarray
-            and X.dtype == np.float64
-            and X.ndim == 2
-            and X.size
-            and not hasattr(self, "feature_names_in_")
-            and (reset or X.shape[1] == self.n_features_in_)
-            and math.isfinite(np.vdot(X, X))
-        ):
-            self.n_features_in_: int = X.shape[1]
-        else:
-            X = validate_data(self, X, dtype=np.float64, order="C", reset=reset)
-        return X if X.flags.carray else np.array(X, order="C")
+    def _new_rows(self, X: ArrayLike) -> Floats:
+        return kernel_ready(new_rows(self, X, "labels_"))
 
     def _solve(self, X: Floats, rng: np.random.Generator) -> Solution:
         weights = self._weights
         if weights is not None and not weights.all():
             X, weights = X[weights > 0], weights[weights > 0]
-        frame = Frame.around(X)
-        # The kernels multiply by 1 / scale, which must be finite.
-        self._frame = Frame(frame.origin, max(frame.scale, 2.0**-1000))
+        self._frame = Frame.around(X)
         given = self._given_centres()
         wanted = self.n_clusters if given is None else len(given)
         if isinstance(wanted, str):

@@ -6,7 +6,7 @@ import numpy as np
 
 from kcx.methods.core.arrays import Floats
 from kcx.methods.core.compile import kernel
-from kcx.methods.core.frame import Frame
+from kcx.methods.core.frame import Frame, column_bounds
 
 # A column whose range is below this share of its values differs by rounding only.
 _ROUNDING = 4 * np.finfo(np.float64).eps
@@ -23,7 +23,7 @@ class Columns:
     @classmethod
     def spanning(cls, X: Floats) -> "Columns":
         """Put each column's training range on an interval of length 1 about 0."""
-        low, high = _bounds(X)
+        low, high = column_bounds(X)
         half = high / 2 - low / 2
         varies = half > _ROUNDING * np.maximum(-low, high)
         return cls(low / 2 + high / 2, 2 * np.minimum(half, _LARGEST / 2) * varies)
@@ -39,16 +39,6 @@ class Columns:
 
     def leave(self, rows: Floats) -> Floats:
         return rows * self.unit + self.origin
-
-
-@kernel
-def _bounds(X: Floats) -> tuple[Floats, Floats]:
-    low, high = X[0].copy(), X[0].copy()
-    for row in X:
-        for h in range(len(row)):
-            low[h] = row[h] if row[h] < low[h] else low[h]
-            high[h] = row[h] if row[h] > high[h] else high[h]
-    return low, high
 
 
 @kernel
