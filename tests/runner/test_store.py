@@ -95,7 +95,7 @@ def test_editing_kcx_reruns_trials_only_where_it_computes_them(lab):
     copy = lab.path / "kcx"
     shutil.copytree(Path(kcx.__file__).parent, copy, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copytree(shipped("datasets"), copy / "datasets", dirs_exist_ok=True)
-    lab.config(seeds="[0]", more="  - fcm\n")
+    lab.config(seeds="[0]", more="  - gafcm\n")
     lab.run()
 
     def pending_after(file, addition):
@@ -105,8 +105,8 @@ def test_editing_kcx_reruns_trials_only_where_it_computes_them(lab):
     assert pending_after("report/publish.py", "\nEDITED = 1\n") == 0
     assert pending_after("papers/hgakfcm/presentation.py", "\nEDITED = 1\n") == 0
     assert pending_after("methods/switching/__init__.py", "\nEDITED = 1\n") == 0
-    assert pending_after("methods/fuzzy/passes.py", "\n# a remark\n") == 0
-    assert pending_after("methods/fuzzy/passes.py", "\nEDITED = 1\n") == 1
+    assert pending_after("methods/fuzzy/evolution.py", "\n# a remark\n") == 0
+    assert pending_after("methods/fuzzy/evolution.py", "\nEDITED = 1\n") == 1
     assert pending_after("tasks/preprocessing.py", "\nEDITED = 1\n") == 2
 
 
