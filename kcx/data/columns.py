@@ -76,9 +76,8 @@ class Column:
     def numbers(self, advice: str = "correct the cell") -> np.ndarray:
         """float64, with NaN for a missing cell. Any other cell that is no number is refused."""
         values = self._parsed(advice) if self.cells.dtype == object else self.cells
-        huge = np.abs(values) > limits.MAGNITUDE
-        if huge.any():
-            row = huge.argmax()
+        if max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0)) > limits.MAGNITUDE:
+            row = np.argmax(np.abs(values) > limits.MAGNITUDE)
             fault = f"is over the limit of ±{limits.MAGNITUDE:g}; leave the cell empty if it is missing"
             raise InputError(f"{self.table.at(self.lines[row], self.name)}: {values[row]} {fault}")
         return values

@@ -12,6 +12,7 @@ MISSING = frozenset(
 )
 _DASHES = str.maketrans("−–—’", "---'", "\0\x1a\u200b\ufeff")
 _EXPONENT = r"(?:e[+-]?\d+| ?%)?"
+_SIMPLE = re.compile(r"-?[0-9]+(?:\.[0-9]*)?")
 _NUMBER = {
     ".": re.compile(r"[+-]?(?:(?:\d+|[1-9]\d{0,2}(?:[, ']\d{3})+)(?:\.\d*)?|\.\d+)" + _EXPONENT),
     ",": re.compile(r"[+-]?(?:(?:\d+|[1-9]\d{0,2}(?:[. ']\d{3})+)(?:,\d+)?|,\d+)" + _EXPONENT),
@@ -30,6 +31,8 @@ def is_missing(cell: str) -> bool:
 
 def is_number(cell: str) -> bool:
     """Whether a cell is a number under either decimal mark."""
+    if _SIMPLE.fullmatch(cell):
+        return True
     text = _plain(cell)
     return bool(_NUMBER["."].fullmatch(text) or _NUMBER[","].fullmatch(text))
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from kcx.common.errors import InputError
 from kcx.data import limits
 from kcx.data.loading import describe, open_dataset
-from kcx.data.readers import delimited
+from kcx.data.readers import delimited_rows
 from kcx.data.source import Source
 from tests.data.streaming import stream_rows
 
@@ -75,8 +75,8 @@ SAME = {
 @pytest.fixture(params=["one block", "many blocks"])
 def blocks(request, monkeypatch):
     if request.param == "many blocks":
-        monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 30)
-        monkeypatch.setattr(delimited, "BLOCK_CHARACTERS_A_COLUMN", 0)
+        monkeypatch.setattr(delimited_rows, "BLOCK_CHARACTERS", 30)
+        monkeypatch.setattr(delimited_rows, "BLOCK_CHARACTERS_A_COLUMN", 0)
 
 
 @pytest.mark.parametrize("form", SAME)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import kcx
 from kcx.cli.predictions import csv_rows
-from kcx.data.readers import delimited
+from kcx.data.readers import delimited_rows
 from kcx.models import streaming
 from kcx.models.methods import build, find_method, fittable
 from tests.models.samples import QUICK, B, blobs
@@ -145,7 +145,7 @@ def test_several_targets_give_a_column_each(commands):
 
 def test_blocks_keep_the_rows_in_order(commands, monkeypatch):
     commands.fit("fcrm --set n_components=1 --target y", "x,y\n0,0\n1,2\n3,6\n")
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 1)
+    monkeypatch.setattr(delimited_rows, "BLOCK_CHARACTERS", 1)
     monkeypatch.setattr(streaming, "_BLOCK_CELLS", 1000)
     x = np.random.default_rng(0).permutation(9000)
     np.testing.assert_allclose(commands.predict(pd.DataFrame({"x": x}))["prediction"], 2 * x, atol=1e-6)
@@ -153,7 +153,7 @@ def test_blocks_keep_the_rows_in_order(commands, monkeypatch):
 
 def test_a_late_fault_leaves_the_old_output(commands, monkeypatch):
     commands.fit("fcm", B)
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 1)
+    monkeypatch.setattr(delimited_rows, "BLOCK_CHARACTERS", 1)
     commands.write("new.csv", "x0,x1\n" + "1,2\n" * 20_000 + "1,oops\n")
     commands.write("out.csv", "old")
     assert "line 20002, column 'x1'" in commands.refusal("predict m.kcx new.csv --out out.csv")

@@ -1,31 +1,20 @@
-"""Delimited text. Regular stretches go through pandas' parser, and the others row by row."""
+"""Delimited text: find its separator, header and decimal mark."""
 
 import csv
-import io
 import re
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import chain, islice
-from typing import Any
-
-import numpy as np
-import pandas as pd
 
 from kcx.common.errors import InputError
 from kcx.data import limits
 from kcx.data.numerals import decimal_mark, is_number
+from kcx.data.readers.delimited_rows import SPACES, Body, cell_reader
 from kcx.data.readers.header import Record, find_heading, is_blank, is_comment, usual_length
-from kcx.data.readers.table import Block, Table
+from kcx.data.readers.table import Table
 from kcx.data.readers.text import TextFile
 from kcx.data.source import Source
-from kcx.data.summary import counted
 
-SPACES = " "  # as a separator: any run of spaces and tabs
-BLOCK_CHARACTERS = 2**22
-BLOCK_CHARACTERS_A_COLUMN = 2**13  # pandas has a cost for each column of each block
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES, "whitespace": SPACES, "comma": ","}
-_USUAL_GAPS = ["", "?", "NA", "NaN", "nan"]
 
 
 def read_delimited(file: TextFile, source: Source, expected: Sequence[str]) -> Table:
@@ -49,7 +38,7 @@ def read_delimited(file: TextFile, source: Source, expected: Sequence[str]) -> T
         if marks:
             decimal = "," if "," in marks else "."
             remarks += (f"read {decimal!r} as the decimal mark",)
-    body = _Body(file, separator, decimal, heading.names, heading.body[0].line, usual_length(heading.body))
+    body = Body(file, separator, decimal, heading.names, heading.body[0].line, usual_length(heading.body))
     return Table(place, heading.names, body.blocks, heading.numeric, decimal=decimal, remarks=remarks)
 
 
@@ -84,15 +73,9 @@ def _split(line: str, separator: str) -> list[str]:
     return line.split(None if separator == SPACES else separator, limits.COLUMNS)
 
 
-def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
-    if separator == SPACES:
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-
-
 def _head_records(head: list[str], separator: str) -> list[Record]:
     records, line = [], 1
-    reader = _reader(head, separator)
+    reader = cell_reader(head, separator)
     with suppress(csv.Error):  # reading the body reports it
         for cells in reader:
             if not is_blank(cells):
@@ -131,109 +114,3 @@ def _mend_header(records: list[Record], head: list[str], separator: str) -> None
         del cells[0]
     elif len(cells) == length - 1 and head[line - 1].startswith('"') and head[line].startswith('"'):
         cells.insert(0, "")
-
-
-@dataclass
-class _Body:
-    file: TextFile
-    separator: str
-    decimal: str | None
-    names: list[str]
-    first_line: int
-    length: int  # of a usual row, which may end in empty cells that have no name
-    has_gaps: bool = False  # pandas is quicker until it has to look for missing numbers
-
-    def blocks(self, numeric: Set[str]) -> Iterator[Block]:
-        line = self.first_line
-        size = max(BLOCK_CHARACTERS, BLOCK_CHARACTERS_A_COLUMN * self.length)
-        with self.file.open() as text:
-            for _ in islice(text, line - 1):
-                pass
-            while stretch := text.read(min(size, 2**27)):
-                stretch += text.readline()
-                n_lines = stretch.count("\n") + (not stretch.endswith("\n"))
-                # Blank lines at the end of a file are no reason to go row by row.
-                blank_end = max(len(stretch[-9:]) - len(stretch[-9:].rstrip("\n")) - 1, 0)
-                block = self._regular(stretch, line, n_lines - blank_end, numeric)
-                if block is None:
-                    block, n_lines = self._row_by_row(list(io.StringIO(stretch)), text, line)
-                line += n_lines
-                yield block
-
-    def _regular(self, stretch: str, line: int, n_lines: int, numeric: Set[str]) -> Block | None:
-        """The block, if each line is one whole row and each number is plain."""
-        width = len(self.names)
-        if self.length < width or not self.separator.isascii() or "\0" in stretch:
-            return None
-        numbers = {position for position, name in enumerate(self.names) if name in numeric}
-        frame = self._parse(stretch, numbers)
-        if frame is None and not self.has_gaps:
-            self.has_gaps = True
-            frame = self._parse(stretch, numbers)
-        if frame is None or frame.shape != (n_lines, self.length):
-            return None
-        columns = [column.to_numpy() for _, column in frame.items()]
-        if not all(_empty(column).all() for column in columns[width:]):
-            return None
-        # pandas pads a short row, and keeps a row of bare separators. Both end in an empty cell.
-        suspects = np.flatnonzero(_empty(columns[width - 1]))
-        if len(suspects):
-            lines = stretch.split("\n")
-            rows = _reader((lines[row] for row in suspects), self.separator)
-            if any(len(cells) < width or is_blank(cells) for cells in rows):
-                return None
-        return Block(columns[:width], np.arange(line, line + n_lines))
-
-    def _parse(self, stretch: str, numbers: set[int]) -> pd.DataFrame | None:
-        number, text = np.dtype(np.float64), np.dtype(object)
-        try:
-            return pd.read_csv(
-                io.BytesIO(stretch.encode()),
-                sep=r"\s+" if self.separator == SPACES else self.separator,
-                header=None,
-                decimal=self.decimal or ".",
-                dtype={j: number if j in numbers else text for j in range(self.length)},
-                na_filter=self.has_gaps,
-                na_values=dict.fromkeys(numbers, _USUAL_GAPS) if self.has_gaps else None,
-                keep_default_na=False,
-                skipinitialspace=True,
-                low_memory=False,
-            )
-        except ValueError:
-            return None
-
-    def _row_by_row(self, lines: list[str], following: Iterator[str], first_line: int) -> tuple[Block, int]:
-        """The block and the number of lines it took: a quoted cell may run on into `following`."""
-
-        def run_on() -> Iterator[str]:
-            for extra in following:
-                lines.append(extra)
-                yield extra
-
-        width, n_lines, done = len(self.names), len(lines), 0
-        rows, places = [], []
-        reader = _reader(chain(lines[:], run_on()), self.separator)
-        try:
-            while done < n_lines:
-                cells = next(reader)
-                if reader.line_num > done + 1:
-                    list(_reader(lines[done : reader.line_num], self.separator, strict=True))
-                if len(cells) >= width and is_blank(cells[width:]):
-                    if not is_blank(cells):
-                        rows.append(cells[:width])
-                        places.append(first_line + done)
-                elif not is_blank(cells) and not is_comment(cells):
-                    raise InputError(
-                        f"{self.file.path}, line {first_line + done}: {counted(len(cells), 'cell')} where "
-                        f"the table has {counted(width, 'column')}; correct the line, or set `separator` "
-                        f"if it is not {self.separator!r}"
-                    )
-                done = reader.line_num
-        except csv.Error as error:
-            fault = f"a quote is not closed, or a cell is too long ({error})"
-            raise InputError(f"{self.file.path}, line {first_line + done}: {fault}") from error
-        return Block.of_rows(rows, places, width), done
-
-
-def _empty(column: np.ndarray) -> np.ndarray:
-    return column == "" if column.dtype == object else np.isnan(column)

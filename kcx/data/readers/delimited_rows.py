@@ -1,0 +1,160 @@
+"""The rows of delimited text. Regular stretches go through pandas' parser, and the others row by row."""
+
+import csv
+import io
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Set
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kcx.common.errors import InputError
+from kcx.data.readers.header import is_blank, is_comment
+from kcx.data.readers.table import Block
+from kcx.data.readers.text import TextFile
+from kcx.data.summary import counted
+
+SPACES = " "  # as a separator: any run of spaces and tabs
+BLOCK_CHARACTERS = 2**22
+BLOCK_CHARACTERS_A_COLUMN = 2**13  # pandas has a cost for each column of each block
+_USUAL_GAPS = ["", "?", "NA", "NaN", "nan"]
+_THREADS = min(os.cpu_count() or 1, 4)
+
+# A stretch's columns, and the number of lines it has.
+Parsed = tuple[list[np.ndarray], int]
+
+
+def cell_reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
+    if separator == SPACES:
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+@dataclass(frozen=True)
+class Body:
+    file: TextFile
+    separator: str
+    decimal: str | None
+    names: list[str]
+    first_line: int
+    length: int  # of a usual row, which may end in empty cells that have no name
+
+    def blocks(self, numeric: Set[str]) -> Iterator[Block]:
+        numbers = {position for position, name in enumerate(self.names) if name in numeric}
+        line = self.first_line
+        attempts = _parse_ahead(self._stretches(), partial(self._regular, numbers=numbers))
+        for stretch, parsed in attempts:
+            if parsed is None:
+                block, n_lines = self._row_by_row(stretch, (later for later, _ in attempts), line)
+            else:
+                columns, n_lines = parsed
+                block = Block(columns, np.arange(line, line + len(columns[0])))
+            line += n_lines
+            yield block
+
+    def _stretches(self) -> Iterator[str]:
+        size = min(max(BLOCK_CHARACTERS, BLOCK_CHARACTERS_A_COLUMN * self.length), 2**26)
+        with self.file.open() as text:
+            for _ in islice(text, self.first_line - 1):
+                pass
+            while stretch := text.read(size):
+                yield stretch + text.readline()
+
+    def _regular(self, stretch: str, numbers: set[int]) -> Parsed | None:
+        """None unless each line is one whole row and each number is plain."""
+        width = len(self.names)
+        if self.length < width or not self.separator.isascii() or "\0" in stretch:
+            return None
+        content = stretch.encode()
+        n_lines = np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")) + (stretch[-1] != "\n")
+        # Blank lines at the end of a file are no reason to go row by row.
+        blank_end = max(len(stretch[-9:]) - len(stretch[-9:].rstrip("\n")) - 1, 0)
+        frame = self._parse(content, numbers)
+        if frame is None or frame.shape != (n_lines - blank_end, self.length):
+            return None
+        columns = [column.to_numpy() for _, column in frame.items()]
+        if not all(_empty(column).all() for column in columns[width:]):
+            return None
+        # pandas pads a short row, and keeps a row of bare separators. Both end in an empty cell.
+        suspects = np.flatnonzero(_empty(columns[width - 1]))
+        if len(suspects):
+            lines = stretch.split("\n")
+            rows = cell_reader((lines[row] for row in suspects), self.separator)
+            if any(len(cells) < width or is_blank(cells) for cells in rows):
+                return None
+        return columns[:width], int(n_lines)
+
+    def _parse(self, content: bytes, numbers: set[int]) -> pd.DataFrame | None:
+        number, text = np.dtype(np.float64), np.dtype(object)
+        try:
+            return pd.read_csv(
+                io.BytesIO(content),
+                sep=r"\s+" if self.separator == SPACES else self.separator,
+                header=None,
+                decimal=self.decimal or ".",
+                dtype={j: number if j in numbers else text for j in range(self.length)},
+                na_values=dict.fromkeys(numbers, _USUAL_GAPS),
+                keep_default_na=False,
+                skipinitialspace=b" " in content,  # it slows the parser by a quarter
+                low_memory=False,
+            )
+        except ValueError:
+            return None
+
+    def _row_by_row(self, stretch: str, following: Iterator[str], first_line: int) -> tuple[Block, int]:
+        """The block and the number of lines it took: a quoted cell may draw in the `following` stretches."""
+        lines = list(io.StringIO(stretch))
+
+        def run_on() -> Iterator[str]:
+            for later in following:
+                lines.extend(extra := list(io.StringIO(later)))
+                yield from extra
+
+        width, done = len(self.names), 0
+        rows, places = [], []
+        reader = cell_reader(chain(lines[:], run_on()), self.separator)
+        try:
+            while done < len(lines):
+                cells = next(reader)
+                if reader.line_num > done + 1:
+                    list(cell_reader(lines[done : reader.line_num], self.separator, strict=True))
+                if len(cells) >= width and is_blank(cells[width:]):
+                    if not is_blank(cells):
+                        rows.append(cells[:width])
+                        places.append(first_line + done)
+                elif not is_blank(cells) and not is_comment(cells):
+                    raise InputError(
+                        f"{self.file.path}, line {first_line + done}: {counted(len(cells), 'cell')} where "
+                        f"the table has {counted(width, 'column')}; correct the line, or set `separator` "
+                        f"if it is not {self.separator!r}"
+                    )
+                done = reader.line_num
+        except csv.Error as error:
+            fault = f"a quote is not closed, or a cell is too long ({error})"
+            raise InputError(f"{self.file.path}, line {first_line + done}: {fault}") from error
+        return Block.of_rows(rows, places, width), done
+
+
+def _parse_ahead(
+    stretches: Iterator[str], parse: Callable[[str], Parsed | None]
+) -> Iterator[tuple[str, Parsed | None]]:
+    """Each stretch with its result, in order, while threads work on the next few."""
+    waiting: deque[tuple[str, Future[Parsed | None]]] = deque()
+    with ThreadPoolExecutor(_THREADS) as pool:
+        while True:
+            more = islice(stretches, _THREADS + 1 - len(waiting))
+            waiting.extend((stretch, pool.submit(parse, stretch)) for stretch in more)
+            if not waiting:
+                return
+            stretch, result = waiting.popleft()
+            yield stretch, result.result()
+
+
+def _empty(column: np.ndarray) -> np.ndarray:
+    return column == "" if column.dtype == object else np.isnan(column)
