@@ -152,6 +152,11 @@ class TestKernel:
         polluted = np.vstack([X, np.random.default_rng(0).normal(0, 200, (10, 4))])
         assert adjusted_rand_score(y, estimator(4, random_state=0).fit(polluted).predict(X)) == 1
 
+    def test_small_distant_clusters_are_not_taken_for_outliers(self, estimator):
+        X, y = make_blobs([500, 50, 50], centers=[[0, 0], [12, 0], [6, 11]], random_state=0)
+        polluted = np.vstack([X, [[300, 0], [-200, 500], [0, -400]]])
+        assert adjusted_rand_score(y, estimator(3, random_state=0).fit(polluted).predict(X)) == 1
+
     def test_the_width_follows_the_variance(self, estimator):
         model = estimator(2, gamma="variance", relative_width=0.5).fit(B)
         assert model.gamma_ == pytest.approx(2 / B.var(axis=0).sum())

@@ -97,8 +97,8 @@ class KernelFuzzyCMeans(GaussianKernel, FuzzyCMeans):
     Parameters
     ----------
     gamma : float above 0, "auto" or "variance"
-        "variance" is 1 / (`relative_width` × the sum of the columns' variances). "auto" leaves outliers
-        out of that sum, since they would widen the kernel that is there to resist them.
+        "variance" is 1 / (`relative_width` × the sum of the columns' variances). "auto" replaces that sum
+        by the greatest squared distance from the median to a row that is not an isolated outlier.
     relative_width : float above 0
         Not used where `gamma` is a number.
 

@@ -3,24 +3,34 @@
 import numpy as np
 
 from kcx.methods.core.checks import check_number
+from kcx.methods.core.distances import squared_distances
 from kcx.methods.core.frame import Frame
 from kcx.methods.fuzzy.blocks import Rows
 from kcx.methods.fuzzy.descent import Criterion
 
-# An outlier is this many times further from the columns' medians than the row at the upper quartile.
-_OUTLYING = 3.0
+# A far row is this many times further from the columns' medians than the row at the upper quartile.
+_FAR = 3.0
+# It is no outlier if this share of the rows, and at least a few, lie within half that quartile of it.
+_COMPANY_SHARE = 0.01
+_LEAST_COMPANY = 4
 _MOST_ROWS = 2000
 
 
-def variance_without_outliers(rows: Rows) -> float:
-    """The sum of the columns' variances over the rows that are not outliers; 0 if those are all equal."""
-    X, weights = rows.thinned(_MOST_ROWS)
+def squared_reach(rows: Rows) -> float:
+    """The greatest squared distance from the columns' medians to a row that is not an outlier.
+
+    A kernel this wide still lets a small, distant cluster pull on a centre. One as narrow as the variance
+    takes it for outliers, and splits the largest cluster instead.
+    """
+    X = rows.thinned(_MOST_ROWS)[0]
     X -= np.sort(X, axis=0)[len(X) // 2]
     lengths = np.einsum("ij,ij->i", X, X)
-    weights *= lengths <= _OUTLYING**2 * np.sort(lengths)[len(X) * 3 // 4]
-    weights /= weights.sum()
-    X -= weights @ X
-    return float(weights @ np.einsum("ij,ij->i", X, X))
+    quartile = np.sort(lengths)[len(X) * 3 // 4]
+    outliers = lengths > _FAR**2 * quartile
+    if outliers.any():
+        company = np.count_nonzero(squared_distances(X[outliers], X) <= quartile / 4, axis=1)
+        outliers[outliers] = company < max(_COMPANY_SHARE * len(X), _LEAST_COMPANY)
+    return float(lengths[~outliers].max())
 
 
 class GaussianKernel:
@@ -35,8 +45,8 @@ class GaussianKernel:
         check_number("relative_width", self.relative_width, above=0)
         scale = self._frame.scale
         if isinstance(self.gamma, str):
-            variance = variance_without_outliers(rows) if self.gamma == "auto" else 0.0
-            gamma = 1 / (variance or float(rows.moments()[1].sum()) or 1.0) / float(self.relative_width)
+            reach = squared_reach(rows) if self.gamma == "auto" else 0.0
+            gamma = 1 / (reach or float(rows.moments()[1].sum()) or 1.0) / float(self.relative_width)
             self.gamma_ = gamma / scale / scale
         else:
             self.gamma_ = float(self.gamma)
