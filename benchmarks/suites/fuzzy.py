@@ -164,6 +164,7 @@ def e1071_fit(inputs: Inputs) -> Measured:
 def kcx_subspace(inputs: Inputs) -> Measured:
     from kcx import FuzzySubspaceClustering
 
+    warnings.simplefilter("ignore")
     count = inputs["iterations"]
     model = FuzzySubspaceClustering(m=2, smoothing=0.25, init=inputs["start"], max_iter=count, tol=0)
     return measure(partial(model.fit, inputs["X"]), lambda model: model.objective_, per=count)

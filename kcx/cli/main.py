@@ -1,5 +1,7 @@
 """The `kcx` command. Each command imports what it needs when it runs, which keeps `--help` quick."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -50,6 +52,9 @@ def _options(
 
 
 def main() -> None:
+    # Collecting among the libraries' objects, as they load and at exit, takes a fifth of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     # A scheduler's SIGTERM ends a run as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -15,7 +15,7 @@ from kcx.data.readers import open_table
 from kcx.data.source import Source
 from kcx.data.summary import counted
 from kcx.models.outputs import Kind
-from kcx.tasks.one_class.split import normal_class
+from kcx.tasks.one_class.normal import normal_class
 
 
 @dataclass(frozen=True)

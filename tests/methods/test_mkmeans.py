@@ -125,6 +125,15 @@ def test_digits_get_ten_distinct_centres_and_far_rows_the_nearer_one():
     assert model.score(B) == pytest.approx(-8 / 3)
 
 
+def test_many_rows_that_single_precision_cannot_tell_apart_get_the_nearest_centre():
+    random = np.random.default_rng(0)
+    model = MKMeans(4, random_state=0).fit(random.random((200, 7)))
+    a, b = model.cluster_centers_[:2]
+    near_ties = (a + b) / 2 + random.normal(0, 1e-10, (2000, 1)) * (a - b)
+    X = np.vstack([near_ties, random.random((2000, 7)), random.normal(0, 1e6, (2000, 7))])
+    assert np.array_equal(model.predict(X), cdist(X, model.cluster_centers_).argmin(axis=1))
+
+
 def test_one_thread_and_two_give_the_same_numbers():
     X, fits = make_blobs(40_000, 3, centers=6, random_state=0)[0], []
     for threads in (1, 2):

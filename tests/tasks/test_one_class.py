@@ -11,8 +11,9 @@ from kcx import MultiSphereSVDD
 from kcx.common.errors import InputError
 from kcx.data.dataset import Dataset
 from kcx.tasks.one_class import ONE_CLASS
+from kcx.tasks.one_class.normal import normal_class
 from kcx.tasks.one_class.run import run
-from kcx.tasks.one_class.split import normal_class, split_rows, vet
+from kcx.tasks.one_class.split import split_rows, vet
 from kcx.tasks.trial import Trial
 
 DEFAULTS = {name: option.default for name, option in ONE_CLASS.options.items()}

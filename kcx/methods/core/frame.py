@@ -57,3 +57,14 @@ class Frame:
     def leave(self, rows: Floats) -> Floats:
         """Rows back in the data's own coordinates."""
         return rows * self.scale + self.origin
+
+
+@kernel
+def fill_block(block: Floats, X: Floats, first: int, origin: Floats, shrink: float) -> None:
+    """Copy the rows of X from `first` on into a block, as (x - origin) × shrink, a cache line at a time."""
+    for line in range(block.shape[1] // 8):
+        for h in range(block.shape[0]):
+            shift = origin[h]
+            for k in range(8):
+                row = np.uint64(min(first + 8 * line + k, len(X) - 1))
+                block[h, np.uint64(8 * line + k)] = (X[row, h] - shift) * shrink

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from kcx.methods.core.arrays import Floats
+from kcx.methods.core.compile import kernel
 
 
 def checked_rows(estimator: Any, X: Any, *, reset: bool) -> Floats:
@@ -45,9 +46,17 @@ def _passes(estimator: Any, X: Any, reset: bool) -> bool:
         return False
     if hasattr(estimator, "feature_names_in_") or not (reset or X.shape[1] == estimator.n_features_in_):
         return False
-    cells = X.ravel(order="K")
-    if not math.isfinite(np.vdot(cells, cells)):
+    if not math.isfinite(_total(X.ravel(order="K"))):
         return False
     if reset:
         estimator.n_features_in_ = X.shape[1]
     return True
+
+
+@kernel
+def _total(cells: Floats) -> float:
+    """Not by BLAS: once woken, its threads spin for a tenth of a second on the cores that the fit needs."""
+    total = 0.0
+    for i in range(len(cells)):
+        total += cells[i]
+    return total

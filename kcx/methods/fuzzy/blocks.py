@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kcx.methods.core.arrays import Floats
+from kcx.methods.core.arrays import Floats, aligned_empty
 from kcx.methods.core.compile import kernel
-from kcx.methods.core.frame import Frame
+from kcx.methods.core.frame import Frame, fill_block
 from kcx.methods.core.threads import spans
 
 _MOST_ROWS = 256
@@ -50,7 +50,7 @@ class Rows:
     @classmethod
     def pack(cls, X: Floats, weights: Floats | None, frame: Frame) -> "Rows":
         n_blocks, length = block_shape(len(X))
-        blocks, padded = np.empty((n_blocks, X.shape[1], length)), np.zeros(n_blocks * length)
+        blocks, padded = aligned_empty(n_blocks, X.shape[1], length), np.zeros(n_blocks * length)
         _fill_blocks(blocks, X, frame.origin, 1 / frame.scale)
         padded[: len(X)] = 1.0 if weights is None else weights
         total = float(len(X) if weights is None else weights.sum())
@@ -75,17 +75,6 @@ class Rows:
         mean, variance = np.zeros(self.n_columns), np.zeros(self.n_columns)
         _fill_moments(self.blocks, self.weights, self.weight, mean, variance)
         return mean, variance
-
-
-@kernel
-def fill_block(block: Floats, X: Floats, first: int, origin: Floats, shrink: float) -> None:
-    """Copy the rows of X from `first` on into a block, as (x - origin) × shrink, a cache line at a time."""
-    for line in range(block.shape[1] // 8):
-        for h in range(block.shape[0]):
-            shift = origin[h]
-            for k in range(8):
-                row = np.uint64(min(first + 8 * line + k, len(X) - 1))
-                block[h, np.uint64(8 * line + k)] = (X[row, h] - shift) * shrink
 
 
 @kernel
@@ -144,13 +133,15 @@ def fill_distances(block: Floats, centres: Floats, out: Floats) -> None:
 def fill_scaled_distances(block: Floats, centres: Floats, scales: Floats, out: Floats) -> None:
     """out_ij = Σ_h scale_ih (x_jh - c_ih)²."""
     n_columns, length = block.shape
+    odd = n_columns % 2
     for i in range(len(centres)):
+        c0, s0 = centres[i, 0], scales[i, 0]
         for j in range(length):
-            out[i, j] = 0.0
-        for h in range(n_columns):
-            centre, scale = centres[i, h], scales[i, h]
+            out[i, j] = s0 * (block[0, j] - c0) ** 2 if odd else 0.0
+        for h in range(odd, n_columns, 2):
+            c0, c1, s0, s1 = centres[i, h], centres[i, h + 1], scales[i, h], scales[i, h + 1]
             for j in range(length):
-                out[i, j] += scale * (block[h, j] - centre) ** 2
+                out[i, j] = out[i, j] + s0 * (block[h, j] - c0) ** 2 + s1 * (block[h + 1, j] - c1) ** 2
 
 
 @kernel
@@ -180,12 +171,21 @@ def add_weighted_sums(block: Floats, pulls: Floats, sums: Floats) -> None:
 
 
 @kernel
-def add_scatter(block: Floats, pulls: Floats, centres: Floats, scatter: Floats) -> None:
-    """scatter_ih += Σ_j pull_ij (x_jh - c_ih)²."""
+def add_sums_and_scatter(
+    block: Floats, pulls: Floats, centres: Floats, sums: Floats, scatter: Floats
+) -> None:
+    """sums_ih += Σ_j pull_ij x_jh, and scatter_ih += Σ_j pull_ij (x_jh - c_ih)²."""
     n_columns, length = block.shape
     for i in range(len(pulls)):
+        mass = 0.0
+        for j in range(length):
+            mass += pulls[i, j]
         for h in range(n_columns):
-            centre, total = centres[i, h], 0.0
+            centre, first, second = centres[i, h], 0.0, 0.0
             for j in range(length):
-                total += pulls[i, j] * (block[h, j] - centre) ** 2
-            scatter[i, h] += total
+                offset = block[h, j] - centre
+                pulled = pulls[i, j] * offset
+                first += pulled
+                second += pulled * offset
+            sums[i, h] += first + mass * centre
+            scatter[i, h] += second

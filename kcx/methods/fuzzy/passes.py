@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from kcx.methods.core.arrays import Floats, Integers
 from kcx.methods.core.compile import inlined, kernel
 from kcx.methods.core.elementary import exp, expm1
+from kcx.methods.core.frame import fill_block
 from kcx.methods.core.memberships import fill_memberships, fill_running_minimum
 from kcx.methods.fuzzy.blocks import (
-    add_scatter,
+    add_sums_and_scatter,
     add_weighted_sums,
-    fill_block,
     fill_distances,
     fill_scaled_distances,
 )
@@ -79,9 +79,10 @@ def sweep(
                 previous[b, i, j], pulls[i, j] = np.int32(fresh[i, j] * _TICKS), pull
                 mass += pull
             moments[1, i, 0] += mass
-        add_weighted_sums(block, pulls, moments[0])
         if len(scales):
-            add_scatter(block, pulls, centres, moments[2])
+            add_sums_and_scatter(block, pulls, centres, moments[0], moments[2])
+        else:
+            add_weighted_sums(block, pulls, moments[0])
     return objective, moved > 0
 
 

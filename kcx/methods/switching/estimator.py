@@ -19,7 +19,7 @@ from kcx.methods.core.checks import (
     check_number,
     random_generator,
 )
-from kcx.methods.core.threads import spans, thread_map
+from kcx.methods.core.threads import one_blas_thread, spans, thread_map
 from kcx.methods.core.validation import checked_examples, new_rows
 from kcx.methods.switching.coordinates import Basis, whiten
 from kcx.methods.switching.fcrm import SIMILARITIES, Solution, descend, make_cut, update_memberships
@@ -121,6 +121,12 @@ class FuzzyCRegression(RegressorMixin, BaseEstimator):
         """Find the regimes of the rows (X, y)."""
         self._check_parameters()
         inputs, target = self._rows(X, y, reset=True)
+        with one_blas_thread:
+            self._fit(inputs, target)
+        self._warn()
+        return self
+
+    def _fit(self, inputs: Floats, target: Floats) -> None:
         starts, self.outliers_ = self._starts(inputs, target)
         kept = ~self.outliers_ if self.outliers_.any() else slice(None)
         basis, columns = whiten(inputs[kept], target[kept])
@@ -142,8 +148,6 @@ class FuzzyCRegression(RegressorMixin, BaseEstimator):
         del starts, columns, solution
         self.membership_ = self._memberships(inputs, target)
         self.labels_ = self.membership_.argmax(axis=1)
-        self._warn()
-        return self
 
     def predict(self, X: ArrayLike) -> Floats:
         """One y for each row: the mean of the regimes' predictions, weighted by how likely each is at x.

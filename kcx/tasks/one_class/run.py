@@ -7,7 +7,8 @@ from scipy.stats import rankdata
 from sklearn.utils.validation import has_fit_parameter
 
 from kcx.methods.spheres import MaxTreeClustering, MultiSphereSVDD
-from kcx.tasks.one_class.split import Split, normal_class, split_rows
+from kcx.tasks.one_class.normal import normal_class
+from kcx.tasks.one_class.split import Split, split_rows
 from kcx.tasks.timing import timed
 from kcx.tasks.trial import Outcome, Trial
 

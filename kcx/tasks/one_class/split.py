@@ -9,13 +9,11 @@ import pandas as pd
 from sklearn.decomposition import PCA
 
 from kcx.common.errors import InputError
-from kcx.common.names import unknown_name
 from kcx.data.dataset import Dataset
-from kcx.data.levels import spelling_key
 from kcx.methods.spheres.spectrum import normalised_spectrum
+from kcx.tasks.one_class.normal import normal_class
 from kcx.tasks.preprocessing import Preprocessor
 
-_NORMAL_NAMES = ("normal", "healthy", "ok")
 _FEWEST_NORMAL = 5
 
 
@@ -27,21 +25,6 @@ class Split:
     test_normal: np.ndarray
     test_negative: np.ndarray
     spare_negative: np.ndarray
-
-
-def normal_class(dataset: Dataset, named: object) -> str | None:
-    """The class to learn; None if there are no labels, so that every row is normal."""
-    if dataset.target is None:
-        if named is not None:
-            raise InputError(f"{dataset.name}: the option normal={named} needs a target column")
-        return None
-    counts = dataset.target.value_counts(sort=False)
-    classes = {spelling_key(str(name)): str(name) for name in counts.index[counts > 0]}
-    if named is None:
-        return next((classes[name] for name in _NORMAL_NAMES if name in classes), str(counts.idxmax()))
-    if spelling_key(str(named)) not in classes:
-        raise InputError(f"{dataset.name}: option normal: {unknown_name('class', named, classes.values())}")
-    return classes[spelling_key(str(named))]
 
 
 def vet(dataset: Dataset, options: Mapping[str, Any]) -> None:
