@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
-.PHONY: run test lint reproduce bench lock
+.PHONY: run test lint reproduce reference bench lock
 
 run: .venv/.kcx
 	$(BIN)/kcx run configs/quickstart.yaml
@@ -23,6 +23,17 @@ reproduce: .venv/.kcx
 	status=0; for paper in $(PAPERS); do \
 		$(BIN)/kcx check results/$$paper --against results/reference/$$paper || status=1; \
 	done; exit $$status
+
+# After a change that is meant to move the results.
+reference: .venv/.kcx
+	$(BIN)/kcx run $(PAPERS:%=configs/%.yaml) --quiet > /dev/null
+	rm -rf results/reference
+	for paper in $(PAPERS); do \
+		mkdir -p results/reference/$$paper && \
+		(cd results/$$paper && tar -cf - --exclude '*components-*' --exclude '*curves-*' \
+			trials.csv claims.json tables/*.md figures/*.svg) | \
+		tar -xf - -C results/reference/$$paper || exit 1; \
+	done
 
 # SUITES picks some, such as SUITES="fuzzy spheres".
 bench: .venv/.dev

@@ -16,7 +16,7 @@ def test_the_shipped_config_runs_table_1_as_the_papers_own(cli, tmp_path):
     shown = cli(
         "run", "multisphere", "--experiment", "clusters", "--seeds", "0..1", "--jobs", 1, "--out", "out"
     )
-    assert "three-clusters (simulated): normal" in shown.stdout
+    assert "three-clusters (simulated), normal" in shown.stdout
     claims = {claim["id"]: claim for claim in json.loads((tmp_path / "out/claims.json").read_text())}
     judged = claims["clusters-better"]
     assert "not run" not in {judged["verdict"], *judged["readings"].values(), *judged["protocols"].values()}

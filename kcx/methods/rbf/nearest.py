@@ -76,7 +76,7 @@ def scan_tile(found: Floats, tile: Floats, centers: Floats) -> None:
 
 
 @kernel
-def _label(labels: Integers, X: Floats, origin: Floats, factor: float, centers: Floats) -> Booleans:
+def _label(labels: Integers, X: Floats, origin: Floats, factor: float, centers: np.ndarray) -> Booleans:
     """Label rows in the precision of `centers`. Return where single precision could not tell.
 
     Rounding moves a distance d by under ε (2√n + (n + 3) d), since a centre's n coordinates lie in [-1, 1].

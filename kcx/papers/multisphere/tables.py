@@ -38,13 +38,13 @@ def problems(results: Results) -> list[Results]:
 
 
 def subject(problem: Results) -> str:
-    """The dataset with its normal class, such as "sonar: rock"."""
+    """The dataset with its normal class, such as "sonar, rock"."""
     first, found = (
         problem.cells[0],
         (trial.traces.get("normal") for cell in problem for trial in cell.finished),
     )
     normal = next(found, first.options.get("normal"))
-    return dataset_label(problem, first.dataset) + (f": {normal}" if normal is not None else "")
+    return dataset_label(problem, first.dataset) + (f", {normal}" if normal is not None else "")
 
 
 def _keep(results: Results, wanted: Callable[[Cell], bool]) -> Results:
@@ -60,7 +60,7 @@ def _table(results: Results, name: str, title: str, columns: Sequence[Column], n
         names += [subject(problem)] * len(problem)
     table = summary_table(replace(results, cells=tuple(cells)), name, title, columns, notes, method_title)
     rows = [(about, *row[1:]) for about, row in zip(names, table.rows, strict=True)]
-    return replace(table, header=["Dataset: normal class", *table.header[1:]], rows=rows)
+    return replace(table, header=["Dataset and normal class", *table.header[1:]], rows=rows)
 
 
 def _is_papers_method(cell: Cell) -> bool:
