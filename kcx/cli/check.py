@@ -17,7 +17,8 @@ def check(
     Prints a Markdown summary. Exits with 1 when a metric has moved, a trial failed, or something that
     the config asked for has no trials or no reference. Timings are ignored.
     """
-    from kcx.report.gate import hold_against, read_reference, summary
+    from kcx.report.gate import hold_against, summary
+    from kcx.report.reference import read_reference
     from kcx.runner.store import ResultsFolder
 
     snapshot = ResultsFolder(folder).snapshot()

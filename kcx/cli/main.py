@@ -55,6 +55,8 @@ def main() -> None:
     # Collecting among the libraries' objects, as they load and at exit, takes a fifth of a short command.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # Tables hold ± and α, which a pipe's default encoding on Windows or in the C locale may lack.
+    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     # A scheduler's SIGTERM ends a run as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -2,24 +2,21 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
-from kcx.common.errors import InputError
 from kcx.papers.results import Cell, Results, StoredTrial
 from kcx.papers.summaries import summarise
 from kcx.papers.tables import Entry, Table
 from kcx.report.drift import FALSE_ALARMS, BySeed, has_moved, repeats, same
 from kcx.report.escaping import markdown
 from kcx.report.formats import table_markdown
+from kcx.report.reference import Reference, reference_key
 from kcx.report.statistics import FEWEST_SEEDS
-from kcx.report.tidy import CellName, cell_name, compact_json, read_trials
-from kcx.runner.store import ResultsFolder
-
-Reference = Mapping[CellName, Sequence[StoredTrial]]
+from kcx.report.tidy import cell_name, compact_json
 
 _MOST_ROWS = 50
 # A metric that only some seeds give needs this many values in the reference before they are compared.
@@ -50,16 +47,6 @@ class Outcome:
         return self.n_cells > 0 and not (self.moved or self.faults or self.damaged)
 
 
-def read_reference(path: Path, paper: str) -> Reference:
-    """The trials of a `trials.csv`, or of the one in a folder."""
-    file = path / "trials.csv" if path.is_dir() else path
-    if not file.is_file():
-        raise InputError(f"there is no reference: {file} does not exist")
-    if (path / "run.json").is_file() and (other := ResultsFolder(path).manifest().paper) != paper:
-        raise InputError(f"{path} holds results of the paper {other}, not {paper}")
-    return read_trials(file)
-
-
 def hold_against(results: Results, reference: Reference) -> Outcome:
     outcome = Outcome()
     for cell in results:
@@ -69,7 +56,7 @@ def hold_against(results: Results, reference: Reference) -> Outcome:
         if absence == "offline":
             outcome.skipped += [cell.dataset] * (cell.dataset not in outcome.skipped)
             continue
-        old = [trial for trial in reference.get(cell_name(cell), ()) if trial.status == "ok"]
+        old = [trial for trial in reference.get(reference_key(cell_name(cell)), ()) if trial.status == "ok"]
         if failed := Counter(trial.error for trial in cell.trials if trial.status != "ok"):
             error = failed.most_common(1)[0][0]
             outcome.faults.append((cell, f"{failed.total()} of {len(cell.trials)} trials failed: {error}"))
@@ -98,7 +85,7 @@ def _on_few_new_seeds(metric: Metric) -> bool:
 
 
 def _no_reference(cell: Cell, reference: Reference) -> str:
-    name = cell_name(cell)
+    name = reference_key(cell_name(cell))
     others = [other.params for other in reference if other._replace(params=name.params) == name]
     if not others or name.params in others:
         return "no reference"

@@ -1,15 +1,12 @@
 """`trials.csv`: a row for each trial, whatever the paper."""
 
-import csv
 import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from kcx.common.errors import InputError
-from kcx.papers.results import Cell, Results, StoredTrial
-from kcx.report.escaping import csv_text, unguard_cell
+from kcx.papers.results import Cell, Results
+from kcx.report.escaping import csv_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -71,26 +68,3 @@ def trials_frame(results: Results) -> "DataFrame":
 
     header, rows = _tidy([results])
     return DataFrame(list(rows), columns=header)
-
-
-def read_trials(path: Path) -> dict[CellName, list[StoredTrial]]:
-    """Read `trials.csv` back. The trials have no traces."""
-    cells: dict[CellName, list[StoredTrial]] = {}
-    n_fixed = len(FIXED_COLUMNS)
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        rows = csv.reader(file)
-        try:
-            header = [unguard_cell(name) for name in next(rows, [])]
-            if tuple(header[:n_fixed]) != FIXED_COLUMNS:
-                raise ValueError(f"the columns must start with {', '.join(FIXED_COLUMNS)}")
-            for row in filter(None, rows):
-                if len(row) != len(header):
-                    raise ValueError(f"{len(row)} cells, but the header has {len(header)}")
-                *name, seed, status, seconds = row[:n_fixed]
-                pairs = zip(header[n_fixed:], row[n_fixed:], strict=True)
-                metrics = {metric: float(text) for metric, text in pairs if text and text.lower() != "nan"}
-                trial = StoredTrial(int(seed), status, float(seconds or 0), metrics, {})
-                cells.setdefault(CellName(*map(unguard_cell, name)), []).append(trial)
-        except (ValueError, csv.Error) as error:
-            raise InputError(f"{path}, line {max(rows.line_num, 1)}: {error}") from error
-    return cells

@@ -52,6 +52,8 @@ def parse_document(content: bytes | str, name: str) -> Document:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
         began = f" ({error.context}, line {error.context_mark.line + 1})" if error.context_mark else ""
         problem = "indent with spaces, not tabs" if "'\\t'" in str(error.problem) else error.problem
+        if "\xa0".encode() in (content if isinstance(content, bytes) else content.encode()):
+            began += "; it has no-break spaces, as text copied from a page may, so type those again"
         raise InputError(f"{name}{line}: not valid YAML: {problem}{began}") from None
     except yaml.reader.ReaderError as error:
         raise InputError(f"{name}: not UTF-8 text at position {error.position}; save it as UTF-8") from None

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 
+import pandas as pd
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -16,8 +17,9 @@ from kcx.common.errors import InputError
 from kcx.papers.tables import Number, Spread, Table
 from kcx.report.escaping import one_line
 from kcx.report.formats import table_csv, table_latex, table_markdown
+from kcx.report.reference import read_trials, reference_key
 from kcx.report.terminal import terminal_body
-from kcx.report.tidy import cell_name, read_trials, trials_csv, trials_frame, trials_json
+from kcx.report.tidy import cell_name, trials_csv, trials_frame, trials_json
 from tests.report.toy_paper import HOSTILE, cell, results
 
 
@@ -102,11 +104,11 @@ NAMES = st.one_of(
 @example("a\rb", "'=x", [math.inf, 5e-324])
 @given(NAMES, NAMES, st.lists(st.floats(allow_nan=False), min_size=1, max_size=3))
 def test_trials_csv_reads_back_exactly(tmp_path_factory, dataset, name, values):
-    found = cell(name, [{name: value} for value in values] + [None], dataset, text=name)
+    found = cell(name, [{"=mse": value} for value in values] + [None], dataset, text=name)
     path = tmp_path_factory.getbasetemp() / "trials.csv"
     path.write_bytes(trials_csv([results(found)]).encode())
     ((key, trials),) = read_trials(path).items()
-    assert key == cell_name(found)
+    assert key == reference_key(cell_name(found))
     assert [(t.seed, t.status, t.metrics) for t in trials] == [
         (t.seed, t.status, t.metrics) for t in found.trials
     ]
@@ -124,12 +126,19 @@ def test_frame_csv_and_json_agree():
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda text: text.replace("0.25", "x"), "line 3: could not convert"),
+        (lambda text: text.replace("0.25", "x"), "line 3, column .*: 'x' is not a number"),
         (lambda text: text[:-6], "line 3: 8 cells"),
-        (lambda text: "", "line 1: the columns must start with experiment"),
+        (lambda text: text.replace("seed", "run"), "it has no column seed"),
     ],
 )
 def test_a_damaged_trials_csv_is_refused_with_its_line(tmp_path, damage, message):
     (tmp_path / "t.csv").write_text(damage(trials_csv([results(cell("new", [1, 0.25]))])))
     with pytest.raises(InputError, match=message):
         read_trials(tmp_path / "t.csv")
+
+
+def test_a_trials_csv_that_a_spreadsheet_saved_reads_the_same(tmp_path):
+    (tmp_path / "t.csv").write_text(trials_csv([results(cell("new", [1.5, 0.25]))]))
+    saved = pd.read_csv(tmp_path / "t.csv").iloc[:, ::-1].to_csv(sep=";", decimal=",", index=False)
+    (tmp_path / "saved.csv").write_text(f"Reference of May\n\n{saved}", encoding="utf-8-sig")
+    assert read_trials(tmp_path / "saved.csv") == read_trials(tmp_path / "t.csv")

@@ -62,6 +62,7 @@ def load(tmp_path, monkeypatch):
         (HEAD + "options: {scaling: minmx}\n", r"c.yaml:3: .*did you mean 'minmax'"),
         (HEAD + "experiments: [mian]\n", r"c.yaml:3: unknown experiment 'mian'"),
         (HEAD + "methods:\n\t- fcm\n", r"c.yaml:4: .*spaces, not tabs"),
+        ("paper:\xa0hgakfcm\nseeds: [0]\n", r"c.yaml:2: .*no-break spaces"),
         (HEAD + "seeds: !!python/object/apply:os.getcwd []\n", r"c.yaml:3: YAML tags"),
         (
             "paper: hgakfcm\ndatasets:\n  - wine\n  - irs\n",
@@ -75,7 +76,6 @@ def load(tmp_path, monkeypatch):
         ("a: " + "[" * 5000, r"nested more than"),
         ("#" * 300_000, r"at most 256,000 bytes"),
     ],
-    ids=range(35),
 )
 def test_a_fault_is_refused_with_its_place(load, text, message):
     with pytest.raises(InputError, match=message):

@@ -54,6 +54,11 @@ def test_help_and_a_stored_run_import_no_numerical_stack(lab, tmp_path):
         assert not imported & {"sklearn", "numba", "matplotlib"}
 
 
+def test_output_is_utf_8_whatever_the_locale(lab):
+    lab.config()
+    assert "±" in lab.run(env={"PYTHONIOENCODING": "ascii"}).stdout
+
+
 def test_a_dry_run_writes_nothing(lab):
     lab.config()
     assert "4 trials, 4 to compute" in lab.run("--dry-run").stdout
