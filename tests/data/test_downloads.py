@@ -246,8 +246,11 @@ def serve_openml(server, monkeypatch, rows, form="ARFF"):
         ("_DATA_QUALITIES", "qualities"),
     ]:
         monkeypatch.setattr(_openml, name, f"{server.url}/{path}/{{}}")
+    # scikit-learn 1.6 builds the addresses from a prefix and the file's id.
+    monkeypatch.setattr(_openml, "_OPENML_PREFIX", "", raising=False)
+    monkeypatch.setattr(_openml, "_DATA_FILE", server.url + "/{}.arff", raising=False)
     about = {"name": "toy", "version": "1", "status": "active", "format": form, "description": ""}
-    about |= {"default_target_attribute": "y"}
+    about |= {"default_target_attribute": "y", "file_id": "toy"}
     about |= {"url": f"{server.url}/toy.arff", "md5_checksum": hashlib.md5(arff).hexdigest()}
     flags = {"is_ignore": "false", "is_row_identifier": "false", "number_of_missing_values": "0"}
     features = [

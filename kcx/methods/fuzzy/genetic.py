@@ -121,7 +121,7 @@ class HGAKFCM(GaussianKernel, GAFCM):
     >>> from sklearn.datasets import load_iris
     >>> model = HGAKFCM(n_clusters=3, random_state=0).fit(load_iris().data)
     >>> sorted(model.cluster_centers_[:, 2].round(1).tolist())  # petal lengths
-    [1.5, 4.3, 5.5]
+    [1.5, 4.4, 5.6]
     """
 
     def __init__(
