@@ -206,7 +206,7 @@ _BAGGING = Contender("bagged MLPClassifiers", bagged_mlps)
 
 def _kica_case(rows: int, sources: int, columns: int, transform: bool = False, threads: int = 1) -> Case:
     work = "transform" if transform else "fit"
-    name = f"KernelICA {work}, {rows:,} x {columns}{', 2 threads' * (threads > 1)}"
+    name = f"KernelICA {work}, {rows:,} x {columns}{', two threads' * (threads > 1)}"
     inputs = partial(mixture, rows, sources, columns, transform)
     peers = [_KERNEL_PCA if rows <= 1000 else _NYSTROEM]
     return Case(name, inputs, kcx_kica, peers, loss="1 / correlation with the sources", threads=threads)
@@ -215,14 +215,14 @@ def _kica_case(rows: int, sources: int, columns: int, transform: bool = False, t
 def _epoch_case(
     trainer: str, shape: tuple[int, int, int], epochs: int, peer: Contender, target: float, threads: int = 1
 ) -> Case:
-    name = f"{trainer} epoch, {shape[0]:,} x {shape[1]}, {shape[2]} classes{', 2 threads' * (threads > 1)}"
+    name = f"{trainer} epoch, {shape[0]:,} x {shape[1]}, {shape[2]} classes{', two threads' * (threads > 1)}"
     inputs = partial(classes, *shape, trainer=trainer, hidden=10, epochs=epochs)
     return Case(name, inputs, kcx_epoch, [peer], target, "training error", threads=threads)
 
 
 def _model_case(model: str, shape: tuple[int, int, int], threads: int = 1, **settings: int) -> Case:
     work = "predict" if "fitted_rows" in settings else "fit"
-    name = f"{model} {work}, {shape[0]:,} x {shape[1]}{', 2 threads' * (threads > 1)}"
+    name = f"{model} {work}, {shape[0]:,} x {shape[1]}{', two threads' * (threads > 1)}"
     ours, peer = (kcx_network, _MLP) if model == "BPClassifier" else (kcx_ensemble, _BAGGING)
     inputs = partial(classes, *shape, hidden=10, epochs=200, **settings)
     return Case(name, inputs, ours, [peer], loss="test error", threads=threads)

@@ -105,7 +105,7 @@ def _case(
     ours: Callable[[Inputs], Measured], step: str, rows: int, columns: int, k: int, **more: Any
 ) -> Case:
     data, peers, loss = (blobs, KMEANS, "SSE") if ours is mkmeans else (friedman, EVORBF, "test MSE")
-    name = f"{NAMES[ours]}.{step}, {rows:,} x {columns}, {k} centres" + ", 2 threads" * ("threads" in more)
+    name = f"{NAMES[ours]}.{step}, {rows:,} x {columns}, {k} centres" + ", two threads" * ("threads" in more)
     return Case(name, partial(data, rows, columns, k, step), ours, **{"peers": peers, "loss": loss} | more)
 
 
