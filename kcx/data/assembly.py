@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence, Set
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -99,7 +100,8 @@ def _read(table: Table, names: list[str], numeric: Set[str]) -> dict[str, Column
     if not rows:
         raise InputError(f"{table.place}: there are no rows in it")
     lines = np.concatenate(line_parts)
-    columns = {name: Column(table, name, np.concatenate(parts.pop(name)), lines) for name in names}
+    join = np.concatenate if len(line_parts) > 1 else itemgetter(0)
+    columns = {name: Column(table, name, join(parts.pop(name)), lines) for name in names}
     for column in columns.values():
         if column.name in numeric:
             column.numbers()  # refuses a number past the limit

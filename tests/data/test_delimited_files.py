@@ -72,9 +72,11 @@ SAME = {
 }
 
 
-@pytest.fixture(params=["one block", "many blocks"])
+@pytest.fixture(params=["one block", "whole file", "many blocks"])
 def blocks(request, monkeypatch):
     if request.param == "many blocks":
+        monkeypatch.setattr(delimited_rows.Body, "_regular_file", lambda *_: None)
+    if request.param != "one block":
         monkeypatch.setattr(delimited_rows, "BLOCK_CHARACTERS", 30)
         monkeypatch.setattr(delimited_rows, "BLOCK_CHARACTERS_A_COLUMN", 0)
 

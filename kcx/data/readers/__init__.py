@@ -43,7 +43,7 @@ def open_table(path: Path, source: Source, expected: Sequence[str] = (), *, whol
     if is_arff(text):
         refuse_options(source, path, "ARFF", "separator")
         return read_arff(text)
-    return read_delimited(text, source, expected)
+    return read_delimited(text, source, expected, whole)
 
 
 def refuse_options(source: Source, place: object, kind: str, *options: str) -> None:

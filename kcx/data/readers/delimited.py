@@ -17,7 +17,7 @@ from kcx.data.source import Source
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": SPACES, "whitespace": SPACES, "comma": ","}
 
 
-def read_delimited(file: TextFile, source: Source, expected: Sequence[str]) -> Table:
+def read_delimited(file: TextFile, source: Source, expected: Sequence[str], whole: bool) -> Table:
     place = str(file.path)
     head = _first_lines(file)
     separator = _given_separator(source.separator, place)
@@ -38,7 +38,8 @@ def read_delimited(file: TextFile, source: Source, expected: Sequence[str]) -> T
         if marks:
             decimal = "," if "," in marks else "."
             remarks += (f"read {decimal!r} as the decimal mark",)
-    body = Body(file, separator, decimal, heading.names, heading.body[0].line, usual_length(heading.body))
+    first_line, length = heading.body[0].line, usual_length(heading.body)
+    body = Body(file, separator, decimal, heading.names, first_line, length, at_once=whole)
     return Table(place, heading.names, body.blocks, heading.numeric, decimal=decimal, remarks=remarks)
 
 

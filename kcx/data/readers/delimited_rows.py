@@ -6,15 +6,18 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Set
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
-from typing import Any
+from itertools import chain, compress, islice
+from pathlib import Path
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from kcx.common.errors import InputError
+from kcx.data import limits
 from kcx.data.readers.header import is_blank, is_comment
 from kcx.data.readers.table import Block
 from kcx.data.readers.text import TextFile
@@ -44,11 +47,17 @@ class Body:
     names: list[str]
     first_line: int
     length: int  # of a usual row, which may end in empty cells that have no name
+    at_once: bool  # whether the caller holds all rows anyway
 
     def blocks(self, numeric: Set[str]) -> Iterator[Block]:
         numbers = {position for position, name in enumerate(self.names) if name in numeric}
         line = self.first_line
-        attempts = _parse_ahead(self._stretches(), partial(self._regular, numbers=numbers))
+        whole = self._regular_file(numbers)
+        attempts = (
+            iter([("", whole)])
+            if whole
+            else _parse_ahead(self._stretches(), partial(self._regular_stretch, numbers=numbers))
+        )
         for stretch, parsed in attempts:
             if parsed is None:
                 block, n_lines = self._row_by_row(stretch, (later for later, _ in attempts), line)
@@ -58,54 +67,74 @@ class Body:
             line += n_lines
             yield block
 
-    def _stretches(self) -> Iterator[str]:
-        size = min(max(BLOCK_CHARACTERS, BLOCK_CHARACTERS_A_COLUMN * self.length), 2**26)
+    @contextmanager
+    def _text(self) -> Iterator[IO[str]]:
         with self.file.open() as text:
             for _ in islice(text, self.first_line - 1):
                 pass
+            yield text
+
+    def _stretches(self) -> Iterator[str]:
+        size = min(max(BLOCK_CHARACTERS, BLOCK_CHARACTERS_A_COLUMN * self.length), 2**26)
+        with self._text() as text:
             while stretch := text.read(size):
                 yield stretch + text.readline()
 
-    def _regular(self, stretch: str, numbers: set[int]) -> Parsed | None:
-        """None unless each line is one whole row and each number is plain."""
-        width = len(self.names)
-        if self.length < width or not self.separator.isascii() or "\0" in stretch:
+    def _regular_file(self, numbers: set[int]) -> Parsed | None:
+        """Given a large UTF-8 file by its path, pandas spreads it over threads and copies nothing."""
+        file = self.file
+        plain = not file.gzipped and file.encoding in ("ascii", "utf-8", "utf-8-sig")
+        if not (self.at_once and plain and file.path.stat().st_size > BLOCK_CHARACTERS):
             return None
+        with file.path.open("rb") as raw, self._text() as text:
+            return self._regular(raw, file.path.absolute(), self.first_line - 1, text, numbers)
+
+    def _regular_stretch(self, stretch: str, numbers: set[int]) -> Parsed | None:
         content = stretch.encode()
-        n_lines = np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")) + (stretch[-1] != "\n")
-        # Blank lines at the end of a file are no reason to go row by row.
-        blank_end = max(len(stretch[-9:]) - len(stretch[-9:].rstrip("\n")) - 1, 0)
-        frame = self._parse(content, numbers)
-        if frame is None or frame.shape != (n_lines - blank_end, self.length):
+        lines = (line.decode() for line in io.BytesIO(content))
+        return self._regular(io.BytesIO(content), io.BytesIO(content), 0, lines, numbers)
+
+    def _regular(
+        self, raw: IO[bytes], source: Path | IO[bytes], skipped: int, lines: Iterable[str], numbers: set[int]
+    ) -> Parsed | None:
+        """None unless each line after the `skipped` is one whole row, and each number is plain."""
+        width = len(self.names)
+        if self.length < width or not self.separator.isascii():
+            return None
+        survey = _survey(raw, skipped)
+        n_rows = survey.n_lines - survey.blank_end
+        limits.require_within(limits.CELLS, n_rows * width, "cells", self.file.path)
+        if survey.has_nul:
+            return None
+        number, text = np.dtype(np.float64), np.dtype(object)
+        try:
+            frame = pd.read_csv(
+                source,
+                sep=r"\s+" if self.separator == SPACES else self.separator,
+                header=None,
+                skiprows=skipped,
+                compression=None,
+                decimal=self.decimal or ".",
+                dtype={j: number if j in numbers else text for j in range(self.length)},
+                na_values=dict.fromkeys(numbers, _USUAL_GAPS),
+                keep_default_na=False,
+                skipinitialspace=survey.has_space,  # it slows the parser by a quarter
+                low_memory=isinstance(source, Path),
+            )
+        except ValueError:
+            return None
+        if frame.shape != (n_rows, self.length):
             return None
         columns = [column.to_numpy() for _, column in frame.items()]
         if not all(_empty(column).all() for column in columns[width:]):
             return None
         # pandas pads a short row, and keeps a row of bare separators. Both end in an empty cell.
-        suspects = np.flatnonzero(_empty(columns[width - 1]))
-        if len(suspects):
-            lines = stretch.split("\n")
-            rows = cell_reader((lines[row] for row in suspects), self.separator)
+        suspects = _empty(columns[width - 1])
+        if suspects.any():
+            rows = cell_reader(compress(lines, suspects.tolist()), self.separator)
             if any(len(cells) < width or is_blank(cells) for cells in rows):
                 return None
-        return columns[:width], int(n_lines)
-
-    def _parse(self, content: bytes, numbers: set[int]) -> pd.DataFrame | None:
-        number, text = np.dtype(np.float64), np.dtype(object)
-        try:
-            return pd.read_csv(
-                io.BytesIO(content),
-                sep=r"\s+" if self.separator == SPACES else self.separator,
-                header=None,
-                decimal=self.decimal or ".",
-                dtype={j: number if j in numbers else text for j in range(self.length)},
-                na_values=dict.fromkeys(numbers, _USUAL_GAPS),
-                keep_default_na=False,
-                skipinitialspace=b" " in content,  # it slows the parser by a quarter
-                low_memory=False,
-            )
-        except ValueError:
-            return None
+        return columns[:width], survey.n_lines
 
     def _row_by_row(self, stretch: str, following: Iterator[str], first_line: int) -> tuple[Block, int]:
         """The block and the number of lines it took: a quoted cell may draw in the `following` stretches."""
@@ -139,6 +168,25 @@ class Body:
             fault = f"a quote is not closed, or a cell is too long ({error})"
             raise InputError(f"{self.file.path}, line {first_line + done}: {fault}") from error
         return Block.of_rows(rows, places, width), done
+
+
+class _Survey(NamedTuple):
+    n_lines: int
+    blank_end: int  # blank lines at the end of a file are no reason to go row by row
+    has_space: bool
+    has_nul: bool
+
+
+def _survey(raw: IO[bytes], skipped: int) -> _Survey:
+    for _ in islice(raw, skipped):
+        pass
+    n_ends, has_space, has_nul, tail = 0, False, False, b""
+    while chunk := raw.read(2**18):
+        n_ends += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
+        has_space, has_nul = has_space or b" " in chunk, has_nul or b"\0" in chunk
+        tail = (tail + chunk[-16:])[-16:]
+    blank_end = max(tail[len(tail.rstrip(b"\r\n")) :].count(b"\n") - 1, 0)
+    return _Survey(n_ends + (not tail.endswith(b"\n")), blank_end, has_space, has_nul)
 
 
 def _parse_ahead(
