@@ -6,6 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
@@ -161,6 +162,15 @@ def test_a_corrupt_trial_is_reported_and_computed_again(lab, damage):
     assert f"{victim.name} is damaged" in done.stderr
     assert computed(done) == 1
     assert_frame_equal(lab.trials(), before)
+
+
+@pytest.mark.parametrize(
+    "stored", list(Path(__file__).parents[1].glob("fixtures/results/v*")), ids=lambda p: p.name
+)
+def test_a_folder_of_each_released_format_opens_whole(lab, stored):
+    shutil.copytree(stored, lab.path / "old", ignore=shutil.ignore_patterns("trials.csv"))
+    lab.cli("report", "old")
+    assert_frame_equal(pd.read_csv(lab.path / "old/trials.csv"), pd.read_csv(stored / "trials.csv"))
 
 
 def test_a_newer_format_is_refused_untouched(lab):
