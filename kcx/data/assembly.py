@@ -88,24 +88,14 @@ def _read(table: Table, names: list[str], numeric: Set[str]) -> dict[str, Column
         limits.require_within(limits.CELLS, rows * len(table.names), "cells", table.place)
         line_parts.append(block.lines)
         for name in names:
-            cells = block.columns[table.positions[name]]
-            if cells.dtype == object:
-                # A copy of the text lets go of the rest of the block.
-                cells = (
-                    Column(table, name, cells, block.lines).numbers(_STRAY)
-                    if name in numeric
-                    else cells.copy()
-                )
-            parts[name].append(cells)
+            column = Column(table, name, block.columns[table.positions[name]], block.lines)
+            # A copy of the text lets go of the rest of the block.
+            parts[name].append(column.numbers(_STRAY) if name in numeric else column.cells.copy())
     if not rows:
         raise InputError(f"{table.place}: there are no rows in it")
     lines = np.concatenate(line_parts)
     join = np.concatenate if len(line_parts) > 1 else itemgetter(0)
-    columns = {name: Column(table, name, join(parts.pop(name)), lines) for name in names}
-    for column in columns.values():
-        if column.name in numeric:
-            column.numbers()  # refuses a number past the limit
-    return columns
+    return {name: Column(table, name, join(parts.pop(name)), lines) for name in names}
 
 
 def _without_totals(columns: dict[str, Column], remarks: list[str]) -> dict[str, Column]:

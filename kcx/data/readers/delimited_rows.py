@@ -29,8 +29,13 @@ BLOCK_CHARACTERS_A_COLUMN = 2**13  # pandas has a cost for each column of each b
 _USUAL_GAPS = ["", "?", "NA", "NaN", "nan"]
 _THREADS = min(os.cpu_count() or 1, 4)
 
-# A stretch's columns, and the number of lines it has.
-Parsed = tuple[list[np.ndarray], int]
+
+class Parsed(NamedTuple):
+    columns: list[np.ndarray]
+    n_lines: int
+
+    def block(self, first_line: int) -> Block:
+        return Block(self.columns, np.arange(first_line, first_line + len(self.columns[0])))
 
 
 def cell_reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
@@ -52,18 +57,15 @@ class Body:
     def blocks(self, numeric: Set[str]) -> Iterator[Block]:
         numbers = {position for position, name in enumerate(self.names) if name in numeric}
         line = self.first_line
-        whole = self._regular_file(numbers)
-        attempts = (
-            iter([("", whole)])
-            if whole
-            else _parse_ahead(self._stretches(), partial(self._regular_stretch, numbers=numbers))
-        )
+        if whole := self._regular_file(numbers):
+            yield whole.block(line)
+            return
+        attempts = _parse_ahead(self._stretches(), partial(self._regular_stretch, numbers=numbers))
         for stretch, parsed in attempts:
             if parsed is None:
                 block, n_lines = self._row_by_row(stretch, (later for later, _ in attempts), line)
             else:
-                columns, n_lines = parsed
-                block = Block(columns, np.arange(line, line + len(columns[0])))
+                block, n_lines = parsed.block(line), parsed.n_lines
             line += n_lines
             yield block
 
@@ -134,7 +136,7 @@ class Body:
             rows = cell_reader(compress(lines, suspects.tolist()), self.separator)
             if any(len(cells) < width or is_blank(cells) for cells in rows):
                 return None
-        return columns[:width], survey.n_lines
+        return Parsed(columns[:width], survey.n_lines)
 
     def _row_by_row(self, stretch: str, following: Iterator[str], first_line: int) -> tuple[Block, int]:
         """The block and the number of lines it took: a quoted cell may draw in the `following` stretches."""
