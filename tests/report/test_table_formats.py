@@ -14,6 +14,7 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
 from kcx.common.errors import InputError
+from kcx.data.levels import tidy
 from kcx.papers.tables import Number, Spread, Table
 from kcx.report.escaping import one_line
 from kcx.report.formats import table_csv, table_latex, table_markdown
@@ -104,7 +105,8 @@ NAMES = st.one_of(
 @example("a\rb", "'=x", [math.inf, 5e-324])
 @given(NAMES, NAMES, st.lists(st.floats(allow_nan=False), min_size=1, max_size=3))
 def test_trials_csv_reads_back_exactly(tmp_path_factory, dataset, name, values):
-    found = cell(name, [{"=mse": value} for value in values] + [None], dataset, text=name)
+    metric = tidy(name) or "mse"  # a header's stray spaces are not kept
+    found = cell(name, [{metric: value} for value in values] + [None], dataset, text=name)
     path = tmp_path_factory.getbasetemp() / "trials.csv"
     path.write_bytes(trials_csv([results(found)]).encode())
     ((key, trials),) = read_trials(path).items()
@@ -129,6 +131,7 @@ def test_frame_csv_and_json_agree():
         (lambda text: text.replace("0.25", "x"), "line 3, column .*: 'x' is not a number"),
         (lambda text: text[:-6], "line 3: 8 cells"),
         (lambda text: text.replace("seed", "run"), "it has no column seed"),
+        (lambda text: "", "there is no data in it"),
     ],
 )
 def test_a_damaged_trials_csv_is_refused_with_its_line(tmp_path, damage, message):

@@ -76,6 +76,7 @@ def load(tmp_path, monkeypatch):
         ("a: " + "[" * 5000, r"nested more than"),
         ("#" * 300_000, r"at most 256,000 bytes"),
     ],
+    ids=lambda text: text[-30:],
 )
 def test_a_fault_is_refused_with_its_place(load, text, message):
     with pytest.raises(InputError, match=message):
